@@ -1,0 +1,32 @@
+"""Give plain Markdown notebooks their structure on the site and in the PDF.
+
+The conventions that this Sphinx extension recognises are listed in book/contributing.md.
+"""
+
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
+
+from . import docstrings, elements, figures, folds, pdf, site, statements
+
+
+class Structure(SphinxTransform):
+    # Before smart quotes (750), and before MyST resolves links within a page (879).
+    default_priority = 700
+    document: nodes.document
+
+    def apply(self, **kwargs: Any) -> None:  # noqa: ANN401
+        # Figures go first: a caption between two solution cells belongs to the first of them.
+        figures.mark_figures(self.document, self.env)
+        folds.fold_code(self.document)
+        folds.fold_solutions(self.document)
+        statements.mark_statements(self.document, self.env)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_transform(Structure)
+    for module in (docstrings, elements, pdf, site):
+        module.setup(app)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

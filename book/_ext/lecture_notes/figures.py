@@ -1,0 +1,58 @@
+"""Pictures among a cell's outputs: alternative text, captions and interactive versions."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.environment import BuildEnvironment
+
+from .elements import Caption, Explorer, Figure, script_json
+from .tree import add_anchor, bold_opening, code_cells, following, warn, wrap
+
+LABEL = re.compile(r"Figure \d+(?:\.\d+)?")
+PNG = "image/png"
+
+
+def executed_cells(env: BuildEnvironment) -> list[dict[str, Any]]:
+    """The cells as this build ran them. The tree lacks the metadata of their outputs."""
+    folder = Path(env.mystnb_config.output_folder)  # type: ignore[attr-defined]
+    return json.loads((folder / f"{env.docname}.ipynb").read_text(encoding="utf-8"))["cells"]
+
+
+def mark_figures(document: nodes.document, env: BuildEnvironment) -> None:
+    cells = code_cells(document)
+    executed = executed_cells(env) if cells else []
+    for cell in cells:
+        outputs = executed[cell["cell_index"]]["outputs"]
+        metadata = [output["metadata"] for output in outputs if PNG in output.get("data", {})]
+        images = [i for i in cell.findall(nodes.image) if i.parent.get("mime_type") == PNG]
+        figures = [make_figure(image, data) for image, data in zip(images, metadata)]
+        for paragraph in following(cell)[:1]:
+            if figures and (label := LABEL.match(bold_opening(paragraph))):
+                paragraph.parent.remove(paragraph)
+                figures[-1].append(Caption("", paragraph))
+                add_anchor(figures[-1], label[0], nodes.make_id(label[0]), env)
+    for paragraph in document.findall(nodes.paragraph):
+        if LABEL.match(bold_opening(paragraph)) and not isinstance(paragraph.parent, Caption):
+            warn("a caption must directly follow the cell that draws its figure", paragraph)
+
+
+def make_figure(image: nodes.image, metadata: dict[str, Any]) -> Figure:
+    image["alt"] = metadata.get(PNG, {}).get("alt", "")
+    if not image["alt"]:
+        warn("this figure has no alternative text", image)
+    if "width" in image:  # With both sides fixed, a narrow page would squeeze the picture.
+        image.attributes.pop("height", None)
+    figure = Figure()
+    wrap(figure, [image])
+    if explorer := metadata.get("explorer"):
+        try:
+            data = script_json(explorer["data"])
+        except ValueError:
+            warn("the data of an interactive figure must be finite: JSON has no NaN or inf", image)
+        else:
+            image["classes"].append("no-scaled-link")
+            wrap(Explorer(kind=explorer["kind"], json=data), [image])
+    return figure

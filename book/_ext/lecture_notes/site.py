@@ -1,0 +1,46 @@
+"""What only the website needs: scripts for interactive figures, and formulas for MathJax."""
+
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from .elements import Explorer
+from .tree import warn
+
+
+def add_templates(app: Sphinx, config: Config) -> None:
+    config.templates_path.insert(0, str(Path(__file__).with_name("templates")))
+
+
+def load_explorers(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: nodes.document | None
+) -> None:
+    explorers = {node["kind"]: node for node in tree.findall(Explorer)} if tree else {}
+    if not explorers:
+        return
+    app.add_css_file("explorers/explorers.css", priority=900)
+    app.add_js_file("explorers/common.js", loading_method="defer")
+    for kind, node in explorers.items():
+        script = f"explorers/{kind}.js"
+        if any((app.srcdir / folder / script).is_file() for folder in app.config.html_static_path):
+            app.add_js_file(script, loading_method="defer")
+        else:
+            warn(f"this interactive figure needs {script} among the static files", node)
+
+
+def keep_formulas(app: Sphinx, tree: nodes.document, page: str) -> None:
+    r"""Hand displays to MathJax as JupyterLab does: Sphinx's split environment forbids \tag."""
+    if app.builder.format == "html":
+        for node in tree.findall(nodes.math_block):
+            if not node.get("nowrap") and not node.get("number"):
+                node["nowrap"] = True
+                node[:] = [nodes.Text(rf"\[{node.astext()}\]")]
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", add_templates)
+    app.connect("doctree-resolved", keep_formulas)
+    app.connect("html-page-context", load_explorers)

@@ -1,0 +1,86 @@
+"""Reading and rearranging the document tree that MyST-NB makes of a notebook."""
+
+from collections.abc import Iterator
+
+from docutils import nodes
+from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+
+from .elements import Permalink
+
+# MyST-NB numbers the lines of cell i from (i + 1) * LINES_PER_CELL.
+LINES_PER_CELL = 10_000
+
+logger = logging.getLogger(__name__)
+
+
+def warn(message: str, node: nodes.Node) -> None:
+    logger.warning(message, location=node, type="lecture_notes")
+
+
+def bold_opening(node: nodes.Node) -> str:
+    """The bold words with which a paragraph opens, or "" for anything else."""
+    if not isinstance(node, nodes.paragraph):
+        return ""
+    first = next((child for child in node.children if child.astext()), None)
+    return " ".join(first.astext().split()) if isinstance(first, nodes.strong) else ""
+
+
+def is_code_cell(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.container) and node.get("nb_element") == "cell_code"
+
+
+def code_cells(document: nodes.document) -> list[nodes.container]:
+    return [node for node in document.findall(nodes.container) if is_code_cell(node)]
+
+
+def following(node: nodes.Element) -> list[nodes.Node]:
+    return node.parent.children[node.parent.index(node) + 1 :]
+
+
+def rest_of_cell(node: nodes.Element) -> Iterator[nodes.Node]:
+    """The node and the blocks after it, up to a heading or the end of its Markdown cell."""
+    cell = (node.line or 0) // LINES_PER_CELL
+    yield node
+    for block in following(node):
+        if isinstance(block, nodes.section) or (
+            block.line and block.line // LINES_PER_CELL != cell
+        ):
+            return
+        yield block
+
+
+def wrap(wrapper: nodes.Element, blocks: list[nodes.Node]) -> None:
+    """Put the wrapper where the first block is, and move all the blocks into it."""
+    first = blocks[0]
+    wrapper.source, wrapper.line = first.source, first.line
+    first.parent.insert(first.parent.index(first), wrapper)
+    for block in blocks:
+        block.parent.remove(block)
+        wrapper.append(block)
+
+
+def add_anchor(block: nodes.Element, label: str, anchor: str, env: BuildEnvironment) -> None:
+    """Make `page#anchor` lead to the block, and put a permalink after its bold opening."""
+    document = block.document
+    assert document is not None
+    slugs = env.metadata[env.docname].setdefault("myst_slugs", {})
+    holder = document.ids.get(anchor)
+    if isinstance(holder, nodes.section):  # The heading "Theorem 7" yields to the theorem.
+        renamed = f"section-{anchor}"
+        holder["ids"][holder["ids"].index(anchor)] = renamed
+        document.ids[renamed] = holder
+        for slug, (line, target, title) in list(slugs.items()):
+            if target == anchor:
+                slugs[slug] = (line, renamed, title)
+    elif holder is not None:
+        warn(f"{label} appears twice on this page", block)
+        return
+    block["ids"].append(anchor)
+    document.ids[anchor] = block
+    # MyST looks up links from other pages in the first table, and from this page in the second.
+    slugs[anchor] = (block.line, anchor, label)
+    document.myst_slugs = slugs  # type: ignore[attr-defined]
+    opening = next(block.findall(nodes.strong))
+    opening["classes"].append("opening")
+    opening.append(Permalink(anchor=anchor, label=label))

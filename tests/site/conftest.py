@@ -1,0 +1,65 @@
+"""A loopback server for the built site, and a Chromium to read it with."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """A function that serves a folder until the tests end, and returns its address."""
+    with ExitStack() as stack:
+
+        def start(folder):
+            handler = partial(QuietHandler, directory=folder)
+            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+            Thread(target=server.serve_forever, daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}"
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def site_dir():
+    folder = Path(os.environ.get("SITE_DIR", ROOT / "_build" / "html")).resolve()
+    if not (folder / "index.html").is_file():
+        pytest.fail(f"There is no site in {folder}: run `make book`.", pytrace=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site_url(serve, site_dir):
+    """The address of the site, without a final slash."""
+    return serve(site_dir)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else BROWSERS
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.fail(
+            f"Found no browser (looked for {', '.join(names)}). Install Chromium, on Debian with "
+            "`apt-get install chromium`, or set CHROMIUM to the path of the program.",
+            pytrace=False,
+        )
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()
