@@ -11,14 +11,21 @@ def orthonormal(matrix: Array) -> Array:
     """Orthonormal columns with the span of `matrix`; there are none if it is zero.
 
     Columns are brought to one size first, because a span does not depend on their units.
-    A column that is at rounding level beside the largest counts as zero.
+    A column that is at rounding level beside every larger one counts as zero, as do smaller ones.
     """
+    return conditioned_span(matrix)[0]
+
+
+def conditioned_span(matrix: Array) -> tuple[Array, float]:
+    """orthonormal(matrix), and the factor by which rounding errors in it are magnified."""
     sizes = np.abs(matrix).max(axis=0)
-    keep = sizes > 1e-15 * sizes.max()
+    ordered = np.append(np.sort(sizes)[::-1], 0.0)
+    keep = sizes > ordered[1:][ordered[1:] <= 1e-15 * ordered[:-1]][0]
     if not keep.any():
-        return np.zeros((len(matrix), 0))
+        return np.zeros((len(matrix), 0)), 1.0
     left, singular, _ = np.linalg.svd(matrix[:, keep] / sizes[keep], full_matrices=False)
-    return left[:, singular > RANK_TOLERANCE * singular[0]]
+    rank = int((singular > RANK_TOLERANCE * singular[0]).sum())
+    return left[:, :rank], float(singular[0] / singular[rank - 1])
 
 
 def squared_distances(points: Array) -> Array:

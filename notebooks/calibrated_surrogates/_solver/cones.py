@@ -1,0 +1,65 @@
+"""The cones of scores that put one label on top, when the scores are restricted to a span."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import nnls
+
+from .._inputs import Array
+from .errors import SolverError
+from .progress import Progress
+
+# A quantity counts as zero when it is within this many rounding errors of zero.
+NEGLIGIBLE = 64
+
+
+def nonnegative_fit(matrix: Array, target: Array) -> Array:
+    """The x >= 0 that brings matrix @ x nearest to the target."""
+    try:
+        solution = nnls(matrix, target, maxiter=10 * sum(matrix.shape) + 100)[0]
+    except RuntimeError as error:
+        raise SolverError(f"non-negative least squares failed: {error}") from None
+    if not np.isfinite(solution).all():
+        raise SolverError("non-negative least squares overflowed")
+    return solution
+
+
+def normals(span: Array, j: int, noise: float) -> Array:
+    """Row c is the gradient of s[j] - s[c] in the orthonormal coordinates of the span."""
+    rows = span[j] - span
+    rows[np.abs(rows).max(axis=1) <= NEGLIGIBLE * noise] = 0.0
+    return rows
+
+
+def stable_fit(matrix: Array, target: Array, noise: float) -> Array:
+    """nonnegative_fit for a matrix whose entries are only known to within `noise`.
+
+    Two opposite normals cancel up to rounding, and huge weights could turn what is left into a
+    constraint that does not exist. A ridge just above the noise rules that out.
+    """
+    weights = nonnegative_fit(matrix, target)
+    if weights.sum() * noise <= 1e-9 * np.abs(target).max():
+        return weights
+    count = matrix.shape[1]
+    ridge = np.sqrt(noise) * 1e-3 * np.eye(count)
+    return nonnegative_fit(np.vstack([ridge, matrix]), np.concatenate([np.zeros(count), target]))
+
+
+def predictable(span: Array, noise: float, progress: Progress) -> NDArray[np.bool_]:
+    """Which labels win for some scores in the span, when ties go to the lowest index."""
+    k, rank = span.shape
+    wins = np.arange(k) == 0
+    if rank == 0:
+        return wins
+    # Most labels win outright with the scores P e_j.
+    projector = span @ span.T
+    leads = np.diag(projector)[:, None] - projector + np.eye(k)
+    wins |= leads.min(axis=1) > 1e3 * noise
+    target = np.append(np.zeros(rank), 1.0)
+    for j in np.flatnonzero(~wins):
+        progress.report(f"finding the predictable labels, {j} of {k}")
+        # Farkas: j cannot win iff some combination of normals vanishes and uses a label below j.
+        system = np.vstack([normals(span, j, noise).T, np.arange(k) < j])
+        weights = stable_fit(system, target, noise)
+        margin = np.linalg.norm(system @ weights - target)
+        wins[j] = margin > NEGLIGIBLE * noise * (1 + weights.sum())
+    return wins

@@ -1,0 +1,87 @@
+"""Ways to approach the optimum of one pair. They only propose points; certificate.py judges them.
+
+In each, `surplus` is L[j] - L[i] - eps, so that the constraint on q is surplus @ q >= 0. Every
+constraint but sum(q) = 1 is then a cone, and q may be normalised afterwards.
+"""
+
+import numpy as np
+
+from .._inputs import Array
+from .cones import nonnegative_fit, normals
+from .problem import Indices, Problem
+
+
+def primal_free(problem: Problem, j: int, surplus: Array, labels: Indices, weight: float) -> Array:
+    """The best q for free scores if label j only has to beat `labels`, which do not include it.
+
+    The unknowns are q, the leads s[j] - s[c] and the unused surplus. The best s[j] centres the
+    residual, and the constraint on the surplus is one heavily weighted row.
+    """
+    m, n = len(surplus), len(labels)
+    system = np.zeros((n + 3, m + n + 1))
+    system[0, :m], system[0, -1] = weight * surplus, -1.0
+    system[1, :m] = 1.0
+    residual = system[2:, :-1]
+    residual[1:, :m] = problem.regret[labels] - problem.regret[j]
+    np.fill_diagonal(residual[1:, m:], -1.0)
+    residual -= residual.sum(axis=0) / (n + 1)
+    target = np.zeros(n + 3)
+    target[1] = 1.0
+    return nonnegative_fit(system, target)[:m]
+
+
+def primal(problem: Problem, j: int, surplus: Array, weight: float) -> Array:
+    """The same for any span and all labels: leaving the span is heavily weighted too."""
+    k, m = problem.regret.shape
+    if problem.span is None:
+        return primal_free(problem, j, surplus, np.delete(np.arange(k), j), weight)
+    span = problem.span
+    scores = np.column_stack([-np.delete(np.eye(k), j, axis=1), np.ones(k), -np.ones(k)])
+    inside = span.T @ scores
+    system = np.zeros((k + span.shape[1] + 2, m + k + 2))
+    system[0, :m], system[0, -1] = weight * surplus, -1.0
+    system[1 : k + 1, m:-1] = weight * (scores - span @ inside)
+    system[k + 1 : -1, :-1] = np.hstack([problem.coordinates, inside])
+    system[-1, :m] = 1.0
+    target = np.zeros(len(system))
+    target[-1] = 1.0
+    return nonnegative_fit(system, target)[:m]
+
+
+def dual(
+    problem: Problem,
+    j: int,
+    surplus: Array,
+    truths: Indices,
+    start: Array,
+    pull: float,
+    size: float,
+) -> tuple[Array, Array]:
+    """A proximal step over `truths`: minimise distance**2 + pull**2 * ||q - start||**2.
+
+    This is a least-distance problem, whose dual is a non-negative fit (Lawson and Hanson, chapter
+    23). `size` is a guess at the distance. Returns q and the multipliers of s[j] >= s[c].
+    """
+    k, n = len(problem.regret), len(truths)
+    rows = normals(np.eye(k) if problem.span is None else problem.span, j, problem.noise)
+    fitted = problem.fitted[:, truths]
+    # One column for each constraint: the labels, the surplus, sum(q) >= 1 and q >= 0.
+    system = np.zeros((n + rows.shape[1] + 1, k + 2 + n))
+    on_q = system[:n]
+    on_q[:, :k] = (fitted - fitted[j]).T * rows.any(axis=1)
+    on_q[:, k], on_q[:, k + 1] = surplus[truths], 1.0
+    np.fill_diagonal(on_q[:, k + 2 :], 1.0)
+    system[-1] = -(start[truths] @ on_q)
+    system[-1, k + 1] += 1.0
+    system[-1] /= size
+    on_q /= pull
+    system[n:-1, :k] = rows.T
+    target = np.zeros(len(system))
+    target[-1] = 1.0
+    weights = nonnegative_fit(system, target)
+    q = np.zeros(len(surplus))
+    remainder = 1 - system[-1] @ weights
+    if remainder > 0:
+        step = (on_q @ weights) * (size / pull / remainder)
+        q[truths] = np.where(weights[k + 2 :] > 0, 0.0, start[truths] + step)
+    return q, weights[:k]
