@@ -1,0 +1,62 @@
+"""What the explorers have in common: names, rounding and bars of scores."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from .._inputs import Array
+from ..figures import COLOURS
+
+
+def as_names(names: Sequence[str], loss: Array) -> list[str]:
+    """One name for each label, which serves as a prediction and as a truth."""
+    if loss.shape != (len(names), len(names)):
+        raise ValueError(
+            f"loss must have one row and one column for each of the {len(names)} names, "
+            f"but its shape is {loss.shape}"
+        )
+    return [str(name) for name in names]
+
+
+def significant(value: float) -> float:
+    return float(f"{value:.6g}")
+
+
+def rounded(values: ArrayLike, digits: int = 6) -> list[Any]:
+    """Nested lists, rounded so that the largest entry keeps `digits` significant digits.
+
+    Rounding residue becomes zero, so that it cannot differ between machines.
+    """
+    array = np.asarray(values, dtype=float)
+    size = np.abs(array).max() or 1.0
+    return (array.round(digits - 1 - int(np.floor(np.log10(size)))) + 0.0).tolist()
+
+
+def score_bars(
+    axes: Axes, series: Mapping[str, ArrayLike], names: Sequence[str], roles: Mapping[str, int]
+) -> None:
+    """A group of bars for each label, with the roles that it plays written under its name.
+
+    The last series is filled, since it is the one that predicts.
+    """
+    width = 0.76 / len(series)
+    styles: list[dict[str, Any]] = [
+        {"facecolor": "white", "edgecolor": "black"},
+        {"facecolor": "0.75", "edgecolor": "black"},
+    ][: len(series) - 1]
+    styles.append({"facecolor": COLOURS[0], "edgecolor": COLOURS[0]})
+    places = np.arange(len(names))
+    for index, (title, values) in enumerate(series.items()):
+        shift = (index - (len(series) - 1) / 2) * width
+        axes.bar(places + shift, np.asarray(values), 0.9 * width, label=title, **styles[index])
+    ticks = [
+        "\n".join([name, *(f"({role})" for role, label in roles.items() if label == place)])
+        for place, name in enumerate(names)
+    ]
+    axes.set_xticks(places, ticks, parse_math=False, fontsize=9.5)
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.set_ylabel("score")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(series), columnspacing=1)
