@@ -1,6 +1,6 @@
 """Calibration functions of the quadratic surrogate, for any loss[prediction, truth]."""
 
-from . import bases, losses
+from . import bases, bounds, experiments, losses, multilabel, sgd
 from .calibration import (
     SolverError,
     WorstCase,
@@ -8,13 +8,28 @@ from .calibration import (
     consistency_level,
     worst_case,
 )
+from .envelope import Envelope, convex_envelope
+from .reading import LabelledLoss, read_loss
+from .risks import best_scores, excess_surrogate_risk, excess_task_risk, predict
 
 __all__ = [
+    "LabelledLoss",
+    "Envelope",
     "SolverError",
     "WorstCase",
     "bases",
+    "best_scores",
+    "bounds",
     "calibration_function",
     "consistency_level",
+    "convex_envelope",
+    "excess_surrogate_risk",
+    "excess_task_risk",
+    "experiments",
     "losses",
+    "read_loss",
+    "multilabel",
+    "predict",
+    "sgd",
     "worst_case",
 ]

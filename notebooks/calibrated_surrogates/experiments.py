@@ -1,0 +1,60 @@
+"""Learning problems with a few equally likely inputs, whose risks are known exactly.
+
+`conditionals[run, x]` is the distribution of the truth at input x in that run.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import sgd
+from ._inputs import Array, as_basis, as_count, as_finite, as_loss
+from .risks import as_distributions
+
+__all__ = ["mean_and_error", "sample", "train"]
+
+
+def _as_conditionals(conditionals: ArrayLike, truths: int | None = None) -> Array:
+    q = as_finite(conditionals, "conditionals")
+    if q.ndim != 3 or q.size == 0:
+        raise ValueError(f"conditionals must have the shape (runs, inputs, truths), not {q.shape}")
+    return as_distributions(q, truths or q.shape[-1])
+
+
+def sample(
+    conditionals: ArrayLike, n: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """n independent pairs for each run: the inputs and the truths, each of shape (runs, n)."""
+    q = _as_conditionals(conditionals)
+    cumulative = q.reshape(len(q), -1).cumsum(axis=1)
+    draws = rng.random((len(q), as_count(n, "n"))) * cumulative[:, -1:]
+    cells = np.array([np.searchsorted(c, u, side="right") for c, u in zip(cumulative, draws)])
+    return np.divmod(cells, q.shape[-1])
+
+
+def train(
+    loss: ArrayLike,
+    basis: ArrayLike | None,
+    conditionals: ArrayLike,
+    n: int,
+    rng: np.random.Generator,
+) -> Array:
+    """The scores[run, x] that Theorem 5's algorithm learns in n steps, with one-hot features."""
+    L = as_loss(loss)
+    F, q = as_basis(basis, len(L)), _as_conditionals(conditionals, L.shape[1])
+    D, M = sgd.constants(L, F, Q=np.linalg.norm(q, axis=1).sum(axis=1).max())
+    goal, one_hot = sgd.objective(L, F), np.eye(q.shape[1])
+    W = sgd.averaged_sgd(goal, one_hot, *sample(q, n, rng), radius=D, step=sgd.step_size(D, M, n))
+    theta = W.swapaxes(1, 2)
+    if F is None:
+        return theta
+    # Labels with equal rows of F must tie exactly, which a matrix product does not promise.
+    rows, row_of_label = np.unique(F, axis=0, return_inverse=True)
+    return (theta @ rows.T)[..., row_of_label.ravel()]
+
+
+def mean_and_error(values: ArrayLike) -> tuple[Array, Array]:
+    """The mean over the last axis, and two standard errors of that mean."""
+    array = as_finite(values, "values")
+    if array.ndim == 0 or array.shape[-1] < 2:
+        raise ValueError("a standard error needs at least two values along the last axis")
+    return array.mean(axis=-1), 2 * array.std(axis=-1, ddof=1) / np.sqrt(array.shape[-1])

@@ -1,0 +1,154 @@
+"""Projected averaged SGD on the quadratic surrogate, and the constants of Theorems 5 and 6.
+
+A sample is two integer arrays of one shape: `inputs` indexes the rows of the features or of the
+Gram matrix, and `truths` the rows of the objective's targets. Time runs along the last axis,
+and any axes before it are independent runs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._inputs import Array, as_basis, as_count, as_finite, as_loss, as_matrix, as_positive
+from ._linalg import orthonormal
+
+__all__ = [
+    "Objective",
+    "averaged_sgd",
+    "constants",
+    "kernel_averaged_sgd",
+    "objective",
+    "sample_size",
+    "step_size",
+]
+
+
+class Objective(NamedTuple):
+    """All that SGD needs to know of F and L. Neither part has to be as large as k.
+
+    `curvature` is F'F / k, or a number that stands for that multiple of the identity.
+    Row y of `targets` is F'L[:, y] / k.
+    """
+
+    curvature: Array | float
+    targets: Array
+
+    def gradient(self, theta: Array, truths: ArrayLike) -> Array:
+        """The gradient of J(F theta, y) in theta."""
+        return np.dot(theta, self.curvature) + self.targets[np.asarray(truths)]
+
+
+def objective(loss: ArrayLike, basis: ArrayLike | None = None) -> Objective:
+    """The quadratic surrogate of `loss`, for scores in the span of `basis`."""
+    L = as_loss(loss)
+    k = len(L)
+    F = as_basis(basis, k)
+    return Objective(1 / k, L.T / k) if F is None else Objective(F.T @ F / k, L.T @ F / k)
+
+
+def constants(
+    loss: ArrayLike, basis: ArrayLike | None = None, *, R: float = 1.0, Q: float = 1.0
+) -> tuple[float, float]:
+    """A radius D and a gradient bound M that Theorem 5 accepts.
+
+    R bounds the norm of the features, and Q the sum over y of the RKHS norms of q(y | x).
+    """
+    L, R, Q = as_loss(loss), as_positive(R, "R"), as_positive(Q, "Q")
+    if R * Q < 1 - 1e-9:
+        raise ValueError(f"R * Q must be at least 1, because probabilities sum to 1; it is {R * Q}")
+    F = as_basis(basis, len(L))
+    curvature, targets = objective(L, F)
+    coordinates = L
+    if F is not None:
+        columns = orthonormal(F)
+        coordinates = np.linalg.pinv(columns.T @ F, rtol=0) @ (columns.T @ L)
+        curvature = np.linalg.eigvalsh(np.asarray(curvature))[-1]
+    D = Q * np.linalg.norm(coordinates, axis=0).max()
+    M = R * (curvature * D * R + np.linalg.norm(targets, axis=1).max())
+    return float(D), float(M)
+
+
+def step_size(D: float, M: float, n: int) -> float:
+    """Theorem 5's constant step for a run of n steps."""
+    return 2 * as_positive(D, "D") / (as_positive(M, "M") * as_count(n, "n") ** 0.5)
+
+
+def sample_size(D: float, M: float, envelope: ArrayLike) -> Array:
+    """The number that n must exceed in Theorem 6, given the envelope's value at the target eps.
+
+    It is inf where that value is 0, since the theorem then promises nothing.
+    """
+    height = np.asarray(envelope, dtype=np.float64)
+    if not (height >= 0).all():
+        raise ValueError("the envelope's value must be a non-negative number")
+    with np.errstate(divide="ignore", over="ignore"):
+        return (2 * as_positive(D, "D") * as_positive(M, "M") / height) ** 2
+
+
+def _checked_sample(
+    inputs: ArrayLike, truths: ArrayLike, points: int, goal: Objective, radius: float, step: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sample with time along the first axis, once all that SGD is given has been checked."""
+    as_positive(radius, "radius")
+    as_positive(step, "step")
+    as_finite(goal.curvature, "curvature")
+    x, y = np.asarray(inputs), np.asarray(truths)
+    if x.shape != y.shape or x.ndim == 0 or x.size == 0:
+        raise ValueError(f"inputs and truths need one non-empty shape, not {x.shape} and {y.shape}")
+    labels = len(as_matrix(goal.targets, "targets"))
+    for name, index, count in (("inputs", x, points), ("truths", y, labels)):
+        if index.dtype.kind not in "iu" or index.min() < 0 or index.max() >= count:
+            raise ValueError(f"{name} must be whole numbers from 0 to {count - 1}")
+    return np.moveaxis(x, -1, 0), np.moveaxis(y, -1, 0)
+
+
+def averaged_sgd(
+    goal: Objective,
+    features: ArrayLike,
+    inputs: ArrayLike,
+    truths: ArrayLike,
+    *,
+    radius: float,
+    step: float,
+) -> Array:
+    """The mean W of the first n iterates, starting from zero. Then theta(x) = W @ features[x]."""
+    psi = as_matrix(features, "features")
+    xs, ys = _checked_sample(inputs, truths, len(psi), goal, radius, step)
+    W = np.zeros((*xs.shape[1:], goal.targets.shape[1], psi.shape[1]))
+    total = np.zeros_like(W)
+    for x, y in zip(xs, ys):
+        total += W
+        theta = np.einsum("...rd,...d->...r", W, psi[x])
+        W -= step * goal.gradient(theta, y)[..., :, None] * psi[x][..., None, :]
+        norm = np.sqrt(np.einsum("...rd,...rd->...", W, W))
+        W *= (radius / np.maximum(norm, radius))[..., None, None]
+    return total / len(xs)
+
+
+def kernel_averaged_sgd(
+    goal: Objective,
+    gram: ArrayLike,
+    inputs: ArrayLike,
+    truths: ArrayLike,
+    *,
+    radius: float,
+    step: float,
+) -> Array:
+    """The same average as coefficients A, one column per point. Then theta(x) = A @ gram[x]."""
+    K = as_matrix(gram, "gram")
+    if K.shape != K.T.shape or not np.allclose(K, K.T):
+        raise ValueError("gram must be a square symmetric matrix of kernel values")
+    xs, ys = _checked_sample(inputs, truths, len(K), goal, radius, step)
+    A = np.zeros((*xs.shape[1:], goal.targets.shape[1], len(K)))
+    total, norm2, runs = np.zeros_like(A), np.zeros(xs.shape[1:]), np.indices(xs.shape[1:])
+    for x, y in zip(xs, ys):
+        total += A
+        theta = np.einsum("...rp,...p->...r", A, K[x])
+        move = -step * goal.gradient(theta, y)
+        A[(*runs, slice(None), x)] += move
+        norm2 += 2 * (move * theta).sum(axis=-1) + K[x, x] * (move**2).sum(axis=-1)
+        shrink2 = radius**2 / np.maximum(norm2, radius**2)
+        A *= np.sqrt(shrink2)[..., None, None]
+        norm2 *= shrink2
+    return total / len(xs)
