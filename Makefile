@@ -11,12 +11,42 @@ export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
 NOTEBOOKS ?= $(sort $(wildcard notebooks/*.ipynb))
+PORT ?= 8000
 
-.PHONY: book test test-site lint refresh bench pdf lab serve pins clean
+BUILD := $(BIN)jupyter-book build . -W --keep-going -n --all
+SITE := _build/.site-built
+SOURCES := _config.yml _toc.yml $(shell find book notebooks \
+	\( -name '.*' -o -name __pycache__ -o -name '* *' \) -prune -o -type f -print)
+
+.PHONY: book test test-site lint refresh bench pdf tex lab serve pins clean
 .NOTPARALLEL:
 
+# Every warning is an error, and nothing is kept from an earlier build.
+define build_site
+rm -rf _build/html _build/.doctrees _build/jupyter_execute $(SITE)
+$(BUILD)
+@touch $(SITE)
+endef
+
 book: $(call needs,data book)
-	$(BIN)jupyter-book build . -W --keep-going -n --all
+	$(build_site)
+
+# For the targets that need a site, and can use the last one if no source has changed since.
+$(SITE): $(SOURCES) $(call needs,data book)
+	$(build_site)
+
+pdf: tex $(call needs,data book)
+	rm -rf _build/latex
+	LATEXMKOPTS=-silent LATEXOPTS=-halt-on-error $(BUILD) --builder pdflatex
+
+tex:
+	@sh book/_ext/check_tex.sh
+
+serve: $(SITE)
+	$(BIN)python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+
+test-site: $(SITE) $(call needs,test site)
+	$(BIN)python -m pytest -n 2 tests/site
 
 test: $(call needs,data book test)
 	$(BIN)python -m pytest --nbval --nbval-current-env -n 2 --dist loadscope \
@@ -36,8 +66,8 @@ bench: $(call needs,bench)
 lab: $(call needs,data lab)
 	$(BIN)jupyter lab notebooks
 
-pins:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+pins: $(call needs,pins)
+	$(BIN)uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 clean:
@@ -52,5 +82,7 @@ $(VENV)/.created:
 
 $(VENV)/.has-%: pyproject.toml constraints.txt | $(VENV)/.created
 	$(BIN)python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	@# Build Matplotlib's font cache now, or its notice would land in a notebook's output.
+	@$(BIN)python -c 'import matplotlib.font_manager'
 	@touch $@
 endif

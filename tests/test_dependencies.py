@@ -1,0 +1,42 @@
+"""pyproject.toml, constraints.txt and environment.yml ask for the same things."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+EXTRAS = PROJECT["optional-dependencies"]
+CONDA = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))
+PINS = [Requirement(line) for line in (ROOT / "constraints.txt").read_text("utf-8").splitlines()]
+
+CONDA_EXTRAS = ["data", "book", "test", "lab"]
+
+
+def ranges(lines):
+    return {canonicalize_name(r.name): r.specifier for r in map(Requirement, lines)}
+
+
+@pytest.mark.parametrize("line", sum(EXTRAS.values(), PROJECT["dependencies"]))
+def test_requirement_is_pinned_within_its_range(line):
+    [(name, allowed)] = ranges([line]).items()
+    pins = [clause for pin in PINS if pin.name == name for clause in pin.specifier]
+    assert pins, f"{name} is not in constraints.txt: run `make pins`"
+    assert all(pin.operator == "==" and pin.version in allowed for pin in pins)
+
+
+def test_conda_environment_matches_pyproject():
+    *from_conda, from_pip = CONDA["dependencies"]
+    listed = ranges([*from_conda, *from_pip["pip"]])
+    listed["matplotlib"] = listed.pop("matplotlib-base")  # The same library, without Qt.
+    tools = [f"python{PROJECT['requires-python']}", "make", "pip"]
+    extras = [line for extra in CONDA_EXTRAS for line in EXTRAS[extra]]
+    assert listed == ranges([*tools, *PROJECT["dependencies"], *extras])
+
+
+def test_conda_uses_only_conda_forge():
+    assert CONDA["channels"] == ["conda-forge", "nodefaults"]
