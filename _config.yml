@@ -63,6 +63,7 @@ sphinx:
       footer_content_items: []
       home_page_in_toc: true
       navbar_persistent: [] # With the default, the phone menu does not open.
+      primary_sidebar_end: []
       search_bar_text: Search the book
       use_download_button: false
       use_fullscreen_button: false
@@ -85,7 +86,8 @@ sphinx:
           BoldFont=*Bold, BoldItalicFont=*BoldItalic]
         \setsansfont{FreeSans}[Extension=.otf, UprightFont=*, ItalicFont=*Oblique,
           BoldFont=*Bold, BoldItalicFont=*BoldOblique]
-        \setmonofont{DejaVu Sans Mono}[Scale=0.82]
+        \setmonofont{DejaVuSansMono}[Extension=.ttf, UprightFont=*, ItalicFont=*-Oblique,
+          BoldFont=*-Bold, BoldItalicFont=*-BoldOblique, Scale=0.82]
       fvset: \fvset{fontsize=\footnotesize}
       sphinxsetup: >-
         hmargin=2.3cm, vmargin=2.5cm, verbatimforcewraps, VerbatimColor={gray}{0.97},

@@ -83,6 +83,7 @@ def second_chapter():
     ]
 
 
+REFERENCE = ".. automodule:: sample_package\n   :members:"
 PACKAGE = '''
 from numpy.typing import ArrayLike
 
@@ -97,7 +98,7 @@ def gap(loss: ArrayLike, *, basis: ArrayLike | None = None) -> float:
 '''
 
 
-def write_book(folder, chapters=None, reference="automodule:: sample_package\n   :members:"):
+def write_book(folder, chapters=None):
     """Write the sources. A chapter is a list of cells, in which a string is Markdown."""
     chapters = chapters or {"01_bound": first_chapter(), "02_play": second_chapter()}
     for name in ("_ext", "_static"):
@@ -116,7 +117,7 @@ def write_book(folder, chapters=None, reference="automodule:: sample_package\n  
         "_config.yml": yaml.safe_dump(config),
         "_toc.yml": yaml.safe_dump(toc),
         "book/intro.md": "# A sample\n\nWelcome.\n\n## How to read\n\nIn order.\n",
-        "book/notation.md": f"# Notation\n\n```{{eval-rst}}\n.. {reference}\n```\n",
+        "book/notation.md": f"# Notation\n\n```{{eval-rst}}\n{REFERENCE}\n```\n",
         "book/_static/explorers/sample.js": "",
         "notebooks/sample_package.py": PACKAGE,
     }

@@ -11,9 +11,21 @@ function revealTarget() {
 }
 
 addEventListener("hashchange", revealTarget);
-// Typesetting moves everything below the first formula, so look for the target after it.
+
+// Fade the right edge of a formula or table for as long as more of it lies that way.
+function markOverflow() {
+  for (const box of document.querySelectorAll("div.math, .pst-scrollable-table-container")) {
+    const mark = () =>
+      box.classList.toggle("overflowing", box.scrollWidth - box.scrollLeft > box.clientWidth + 2);
+    box.addEventListener("scroll", mark, { passive: true });
+    new ResizeObserver(mark).observe(box);
+  }
+}
+
+// Both depend on the size of the formulas, which is known only after typesetting.
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
+  markOverflow();
   revealTarget();
 });
 

@@ -13,7 +13,7 @@ CLOSING = "</details>"
 
 
 def is_solution_cell(node: nodes.Node) -> bool:
-    return is_code_cell(node) and "tag_solution" in node["classes"]  # type: ignore[index]
+    return is_code_cell(node) and "tag_solution" in node["classes"]
 
 
 def fold_code(document: nodes.document) -> None:

@@ -61,7 +61,7 @@ def wrap(wrapper: nodes.Element, blocks: list[nodes.Node]) -> None:
 
 
 def add_anchor(block: nodes.Element, label: str, anchor: str, env: BuildEnvironment) -> None:
-    """Make `page#anchor` lead to the block, and put a permalink after its bold opening."""
+    """Make `page#anchor` lead to the block, and put a permalink in its bold opening."""
     document = block.document
     assert document is not None
     slugs = env.metadata[env.docname].setdefault("myst_slugs", {})
@@ -80,7 +80,7 @@ def add_anchor(block: nodes.Element, label: str, anchor: str, env: BuildEnvironm
     document.ids[anchor] = block
     # MyST looks up links from other pages in the first table, and from this page in the second.
     slugs[anchor] = (block.line, anchor, label)
-    document.myst_slugs = slugs  # type: ignore[attr-defined]
+    document.myst_slugs = slugs
     opening = next(block.findall(nodes.strong))
     opening["classes"].append("opening")
-    opening.append(Permalink(anchor=anchor, label=label))
+    opening.insert(0, Permalink(anchor=anchor, label=label))

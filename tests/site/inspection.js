@@ -1,0 +1,107 @@
+// Runs in a loaded page, and returns its faults as "kind: detail".
+async () => {
+  const faults = [];
+  const report = (kind, detail) => faults.push(`${kind}: ${detail.trim().slice(0, 160)}`);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const frame = () => new Promise(requestAnimationFrame);
+  const article = document.querySelector("article");
+
+  function checkTex() {
+    // MathJax shows a syntax error in a box, and an unknown command in red.
+    for (const node of all("mjx-merror, mtext[mathcolor=red]")) {
+      report("TeX error", node.getAttribute("data-mjx-error") ?? node.textContent);
+    }
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const { data, parentElement } = texts.currentNode;
+      if (parentElement.closest("pre, code, script, style, mjx-container")) continue;
+      if (/\$|\\[a-zA-Z([]/.test(data)) report("unrendered TeX", data);
+      if (/\*\*\S|\|\s*:?--/.test(data)) report("unrendered Markdown", data);
+    }
+  }
+
+  async function checkLinks() {
+    const files = new Map();
+    const read = async (path) => {
+      const response = await fetch(path);
+      return response.ok ? response.text() : null;
+    };
+    for (const link of all("a")) {
+      const href = link.getAttribute("href");
+      if (!href || (href === "#" && article.contains(link))) {
+        report("broken link", `"${link.textContent}" has no address`);
+        continue;
+      }
+      const { origin, pathname, hash } = new URL(link.href);
+      if (origin !== location.origin) continue;
+      if (!files.has(pathname)) files.set(pathname, await read(pathname));
+      const file = files.get(pathname);
+      if (file === null) report("broken link", href);
+      else if (hash && !file.includes(` id="${decodeURIComponent(hash.slice(1))}"`)) {
+        report("broken anchor", href);
+      }
+    }
+  }
+
+  function checkImages() {
+    for (const image of all("img")) {
+      const { width, height } = image.getBoundingClientRect();
+      if (!image.alt.trim() || image.alt.endsWith(".png")) report("no alt text", image.src);
+      if (!image.naturalWidth) report("broken image", image.src);
+      else if (Math.abs(height - (width * image.naturalHeight) / image.naturalWidth) > 2) {
+        report("distorted image", image.src);
+      }
+    }
+  }
+
+  // The theme lets the article's column scroll too, so the window alone would miss it.
+  function checkWidth() {
+    for (let box = article; box; box = box.parentElement) {
+      const scrolls = getComputedStyle(box).overflowX !== "visible" || !box.parentElement;
+      if (scrolls && box.scrollWidth > box.clientWidth + 1) {
+        report("sideways scroll", `${box.scrollWidth} px in ${box.clientWidth} px`);
+      }
+    }
+  }
+
+  function checkFolds() {
+    for (const fold of all("article details")) {
+      fold.open = false;
+      const closed = fold.offsetHeight;
+      fold.querySelector("summary").click();
+      if (fold.offsetHeight <= closed) report("dead control", `the fold "${fold.textContent}"`);
+      fold.open = true;
+    }
+  }
+
+  // Only what happens during the click counts: the theme's timers change the page all the time.
+  function changesPage(control) {
+    const observer = new MutationObserver(() => {});
+    observer.observe(document, { subtree: true, childList: true, attributes: true });
+    control.click();
+    const changes = observer.takeRecords();
+    observer.disconnect();
+    return changes.length > 0;
+  }
+
+  // test_controls.py tries the copy buttons, and test_explorers.py the interactive figures.
+  async function checkButtons() {
+    const buttons = all("button:not(.copybtn), [role=button], [onclick]").filter(
+      (button) => button.checkVisibility({ visibilityProperty: true }) && !button.closest(".explorer"),
+    );
+    for (const button of buttons) {
+      if (!changesPage(button)) report("dead control", button.outerHTML);
+      for (const dialog of all("dialog[open]")) dialog.close();
+      await frame();
+    }
+  }
+
+  checkFolds(); // First, since it leaves everything unfolded for the other checks.
+  await frame();
+  checkTex();
+  checkImages();
+  checkWidth();
+  await checkLinks();
+  await checkButtons();
+  return faults;
+}

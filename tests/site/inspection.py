@@ -1,0 +1,44 @@
+"""Open a page as a reader would, and list what is wrong with it."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+DESKTOP = {"viewport": {"width": 1400, "height": 900}, "color_scheme": "light"}
+PHONE = {"viewport": {"width": 390, "height": 844}, "color_scheme": "dark", "has_touch": True}
+SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+@contextmanager
+def visit(browser, url, device):
+    """The typeset page, and a list that collects its faults. No request leaves the site."""
+    faults = []
+    site = urlsplit(url)[:2]
+
+    def refuse(route):
+        faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def note_response(response):
+        if response.status >= 400:
+            faults.append(f"missing file: {response.url}")
+
+    def note_message(message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            faults.append(f"script error: {message.text}")
+
+    with browser.new_context(**device) as context:
+        context.route(lambda address: urlsplit(address)[:2] != site, refuse)
+        page = context.new_page()
+        page.on("response", note_response)
+        page.on("console", note_message)
+        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        page.goto(url)
+        page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+        yield page, faults
+
+
+def faults_of(browser, url, device):
+    with visit(browser, url, device) as (page, faults):
+        found = page.evaluate(SCRIPT)
+        return faults + found
