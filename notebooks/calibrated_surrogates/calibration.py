@@ -118,13 +118,13 @@ def consistency_level(
     relative_to: str = "scores",
     progress: bool = True,
 ) -> float:
-    """The least eta with H(eps) > 0 for every eps > eta; exactly 0.0 if the surrogate is consistent.
+    """The least eta with H(eps) > 0 for every eps > eta; exactly 0.0 for a consistent surrogate.
 
     The arguments and the errors are those of `calibration_function`.
     """
     reporter = Progress("consistency_level", progress)
     problem = _prepare(loss, basis, relative_to, reporter)
-    return math.ldexp(level(problem, reporter), problem.exponent)
+    return math.ldexp(level(problem, reporter)[0], problem.exponent)
 
 
 def _prepare(

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._inputs import Array
 from .cones import NEGLIGIBLE, normals, stable_fit
-from .problem import ULP, Problem
+from .problem import ULP, Indices, Problem
 
 
 class Witness(NamedTuple):
@@ -50,12 +50,17 @@ def feasible(weights: Array, surplus: Array) -> Array:
     return q / total
 
 
+def common_level(risks: Array, own: Array | float) -> Array:
+    """With free scores, the predicted label and those that it passes meet at their mean risk."""
+    totals = np.sort(risks).cumsum(axis=-1) + own
+    return (totals / np.arange(2.0, risks.shape[-1] + 2)).min(axis=-1)
+
+
 def best_scores(problem: Problem, j: int, i: int, q: Array) -> tuple[Witness, Array]:
     """The scores nearest to -PLq with label j on top, and the multipliers of s[j] >= s[c]."""
     if problem.span is None:
         risks = problem.regret @ q
-        # Label j rises, and the labels that it passes sink, to their common mean.
-        level = ((risks[j] + np.sort(risks).cumsum()) / np.arange(2, len(risks) + 2)).min()
+        level = common_level(risks, risks[j])
         multipliers = np.maximum(level - risks, 0.0)
         multipliers[j] = 0.0
         shift = -multipliers
@@ -82,23 +87,30 @@ def is_zero(problem: Problem, witness: Witness) -> bool:
     return bool(gap > 1e3 * residue)
 
 
-def heights(problem: Problem, j: int, multipliers: Array) -> Array | None:
-    """L.T @ Pw / ||Pw|| for w = sum of multipliers[c] * (e_j - e_c), rounded downwards.
+def heights(problem: Problem, js: Indices, multipliers: Array) -> tuple[Array, Array]:
+    """L.T @ Pw / ||Pw||, rounded downwards, and ||Pw||, for each j and row of multipliers.
 
-    For each feasible point, ||P(s + Lq)|| >= heights @ q. None stands for Pw = 0.
+    Here w is the sum of multipliers[c] * (e_j - e_c). Scores with j on top have w @ s >= 0, so
+    ||P(s + Lq)|| >= height @ q by Cauchy-Schwarz. If Pw = 0, the height is 0, which says nothing.
     """
-    w = -np.maximum(multipliers, 0.0)
-    w[j] = 0.0
-    total = w[j] = -w.sum()
-    if problem.span is None:
-        length = math.sqrt(w @ w)
-        w -= ULP * np.abs(w)
-        return w @ problem.fitted / length if length > 0 else None
-    length = float(np.linalg.norm(w @ problem.span))
-    if not length > NEGLIGIBLE * problem.noise * total:
-        return None
+    own = np.arange(len(js)), js
+    w = np.minimum(-multipliers, 0.0)
+    w[own] = 0.0
+    total = -w.sum(axis=1)
+    w[own] = total
+    projected = w if problem.span is None else w @ problem.span
+    length = np.sqrt(np.einsum("ij,ij->i", projected, projected))
     error = problem.noise * total
-    return (w @ problem.fitted - error * problem.sizes) / (length + error)
+    scale = np.where(length > NEGLIGIBLE * error + 1e-150, length + error, np.inf)[:, None]
+    if problem.span is None:
+        w[own] -= 2 * error
+        return (w / scale) @ problem.fitted, length
+    return (w @ problem.fitted - error[:, None] * problem.sizes) / scale, length
+
+
+def intercepts(height: Array, gaps: Array, slope: Array, eps: float) -> Array:
+    """Any slope >= 0 gives a line, since height @ q >= slope * gaps @ q + the least difference."""
+    return (height - slope[..., None] * gaps).min(axis=-1) - 2 * ULP * slope * eps
 
 
 def best_line(height: Array, gaps: Array, eps: float) -> Line:
@@ -109,7 +121,7 @@ def best_line(height: Array, gaps: Array, eps: float) -> Line:
     if not reach[height.argmin()]:
         high, ahead = height[reach], surplus[reach]
         low, behind = height[~reach], surplus[~reach]
-        # Walk to the edge of the lower convex hull that crosses eps, turning about each end in turn.
+        # Walk to the edge of the lower convex hull that crosses eps, pivoting on each end in turn.
         right = high.argmin()
         for _ in range(len(gaps)):
             slopes = (high[right] - low) / (ahead[right] - behind)
@@ -119,4 +131,4 @@ def best_line(height: Array, gaps: Array, eps: float) -> Line:
             if turned == right:
                 break
             right = turned
-    return Line(slope, float((height - slope * gaps).min()))
+    return Line(slope, float(intercepts(height, gaps, np.array(slope), eps)))

@@ -48,17 +48,15 @@ def predictable(span: Array, noise: float, progress: Progress) -> NDArray[np.boo
     """Which labels win for some scores in the span, when ties go to the lowest index."""
     k, rank = span.shape
     wins = np.arange(k) == 0
-    if rank == 0:
-        return wins
     # Most labels win outright with the scores P e_j.
     projector = span @ span.T
     leads = np.diag(projector)[:, None] - projector + np.eye(k)
     wins |= leads.min(axis=1) > 1e3 * noise
     target = np.append(np.zeros(rank), 1.0)
-    for j in np.flatnonzero(~wins):
+    for j in np.flatnonzero(~wins).tolist():
         progress.report(f"finding the predictable labels, {j} of {k}")
         # Farkas: j cannot win iff some combination of normals vanishes and uses a label below j.
-        system = np.vstack([normals(span, j, noise).T, np.arange(k) < j])
+        system = np.vstack([normals(span, j, noise).T, 1.0 * (np.arange(k) < j)])
         weights = stable_fit(system, target, noise)
         margin = np.linalg.norm(system @ weights - target)
         wins[j] = margin > NEGLIGIBLE * noise * (1 + weights.sum())

@@ -24,25 +24,31 @@ def threshold(witness: Witness | None) -> float:
 class Pair:
     """The best witness and the best line found so far for predicted label j and rival i."""
 
-    def __init__(self, problem: Problem, j: int, i: int, eps: float, line: Line) -> None:
-        self.problem, self.j, self.i, self.line = problem, j, i, line
+    def __init__(self, problem: Problem, j: int, i: int, eps: float) -> None:
+        self.problem, self.j, self.i = problem, j, i
         slack = problem.slack(eps)
         self.eps = eps - slack
         self.gaps = problem.regret[j] - problem.regret[i]
         self.surplus = self.gaps - eps
         self.surplus[(self.gaps >= self.eps) & (self.surplus <= slack)] = 0.0
         self.witness: Witness | None = None
-        self.height: Array | None = None
+        self.line = Line(0.0, 0.0)
 
-    def solve(self, start: Array, cutoff: float) -> None:
-        """Work until the pair is solved, or shown to be no nearer than `cutoff`, or hopeless."""
-        for method in (self._working_sets, self._whole, self._neighbours):
+    def solve(self, start: Array | None, cutoff: float, thorough: bool) -> None:
+        """Work until the pair is solved, or is no nearer than `cutoff`, or the methods run out."""
+        start = feasible(np.zeros(len(self.gaps)) if start is None else start, self.surplus)
+        for method in (self._neighbours, self._whole) if thorough else (self._working_sets,):
             with suppress(SolverError):
                 for _ in method(start):
-                    if self.line.at(self.eps) >= min(cutoff, threshold(self.witness)):
+                    bound = max(self.line.at(self.eps), 0.0)
+                    if bound >= min(cutoff, self._goal(thorough)):
                         return
-                    if self.witness is not None and self.witness.distance == 0:
-                        return
+
+    def _goal(self, thorough: bool) -> float:
+        """The quick method goes well beyond the tolerance, because that costs little."""
+        if thorough or self.witness is None:
+            return threshold(self.witness)
+        return self.witness.distance * (1 - 1e-9) - 8 * self.witness.error
 
     def _try_q(self, weights: Array) -> Array:
         witness, multipliers = best_scores(
@@ -56,14 +62,12 @@ class Pair:
             self.witness = witness
         return multipliers
 
-    def _try_multipliers(self, multipliers: Array) -> Array | None:
+    def _try_multipliers(self, multipliers: Array) -> Array:
         """Returns how far each truth lies above the new line."""
-        height = heights(self.problem, self.j, multipliers)
-        if height is None:
-            return None
+        height = heights(self.problem, np.array([self.j]), multipliers[None])[0][0]
         line = best_line(height, self.gaps, self.eps)
         if line.at(self.eps) > self.line.at(self.eps):
-            self.line, self.height = line, height
+            self.line = line
         return height - line.slope * self.gaps - line.intercept
 
     def _working_sets(self, start: Array) -> Iterator[None]:
@@ -73,9 +77,10 @@ class Pair:
 
     def _grow_labels(self, start: Array) -> Iterator[None]:
         """Free scores: few labels tie with j at the optimum, so add them as they are needed."""
-        problem, k = self.problem, len(self.problem.regret)
-        chosen = np.zeros(k, dtype=bool)
-        chosen[np.argsort(problem.regret @ start, kind="stable")[:12]] = True
+        problem = self.problem
+        chosen = self._try_q(start) > 0
+        yield
+        chosen[np.argsort(problem.regret @ start, kind="stable")[: chosen.sum() + 6]] = True
         chosen[self.i], chosen[self.j] = True, False
         while True:
             labels = np.flatnonzero(chosen)
@@ -92,20 +97,23 @@ class Pair:
 
     def _grow_truths(self, start: Array) -> Iterator[None]:
         """Restricted scores: the optimal q has a small support, so add truths as needed."""
-        q = feasible(start, self.surplus)
+        q = start
         chosen = (q > 0) | (len(q) <= 32)
         chosen[self.surplus.argmax()] = True
-        repeats = 0
-        while repeats < 4:
-            truths = np.flatnonzero(chosen)
-            q, multipliers = methods.dual(self.problem, self.j, self.surplus, truths, q, 1e-4, 1.0)
-            above = self._try_multipliers(multipliers)
-            yield
-            self._try_q(q)
-            yield
-            if above is not None:
-                chosen[np.argsort(above, kind="stable")[: max(len(truths), 8)]] = True
-            repeats += chosen.sum() == len(truths)
+        # A weak pull takes a long step, and a strong one then removes its rounding error.
+        for pull in (1e-4, 1e-2, 1e-5, 1e-2):
+            truths = np.empty(0, dtype=np.intp)
+            while chosen.sum() > len(truths):
+                truths = np.flatnonzero(chosen)
+                q, multipliers = methods.dual(
+                    self.problem, self.j, self.surplus, truths, q, pull, 1
+                )
+                above = self._try_multipliers(multipliers)
+                yield
+                self._try_q(q)
+                yield
+                wanted = np.argsort(above, kind="stable")[: max(len(truths), 8)]
+                chosen[wanted[above[wanted] < above[truths].min() + 1e-9]] = True
 
     def _whole(self, start: Array) -> Iterator[None]:
         """Both methods on all labels and truths, with a range of weights."""
@@ -131,9 +139,8 @@ class Pair:
         """A tiny distance has a noisy direction. A larger eps on the same piece has a clear one."""
         room = self.gaps.max() - self.eps
         for fraction in (0.5, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6):
-            other = Pair(self.problem, self.j, self.i, self.eps + fraction * room, Line(0.0, 0.0))
-            for _ in other._working_sets(start):
-                pass
+            other = Pair(self.problem, self.j, self.i, self.eps + fraction * room)
+            other.solve(start, math.inf, thorough=False)
             if other.line.at(self.eps) > self.line.at(self.eps):
                 self.line = other.line
             if other.witness is not None:

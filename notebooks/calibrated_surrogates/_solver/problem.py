@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,14 @@ class Problem:
     """Losses are in units of 2**exponent, in which the largest regret is between 1/2 and 1."""
 
     exponent: int
+    loss: Array
     regret: Array  # L less the minimum of each column
     fitted: Array  # PL, up to a constant in each column
     span: Array | None  # orthonormal columns; None for free scores
     coordinates: Array  # span.T @ L, without the offset; empty for free scores
     offset: Array  # what was taken from each column of L because the scores can absorb it
-    faithful: bool  # fitted is regret, as under the span condition
+    faithful: bool  # fitted is regret up to rounding, as under the span condition
+    misfit: float  # how far apart they then are, if an ill-conditioned basis makes that matter
     noise: float  # the relative rounding error of a projection
     sizes: Array  # the size of each column, which that error is relative to
     magnitude: float  # the largest entry of L as it was given
@@ -36,9 +39,14 @@ class Problem:
         """A gap that falls short of eps by no more than this is equal to it up to rounding."""
         return min(4 * ULP * self.magnitude, 1e-9 * eps) + 4 * ULP * eps
 
-    def largest_gaps(self) -> Array:
-        """Entry [j, i] is the most by which label j can be worse than label i."""
-        return np.array([(row - self.regret).max(axis=1) for row in self.regret])
+    @cached_property
+    def projector(self) -> Array:
+        return np.eye(len(self.loss)) if self.span is None else self.span @ self.span.T
+
+    @cached_property
+    def columns(self) -> Array:
+        """The transpose of `fitted`, laid out so that picking truths is quick."""
+        return np.ascontiguousarray(self.fitted.T)
 
 
 def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Progress) -> Problem:
@@ -49,14 +57,14 @@ def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Pr
     fine = math.frexp(np.ptp(loss, axis=0).max())[1]
     loss = np.ldexp(loss, -fine)
     offset = loss.min(axis=0)
-    regret = loss - offset
+    regret, misfit = loss - offset, 0.0
 
     span, condition = (None, 1.0) if basis is None else _span(basis)
     if span is None or span.shape[1] == k:
         span, fitted, coordinates, faithful = None, regret, np.empty((0, 0)), True
         noise, sizes, wins = ULP, regret.max(axis=0), np.ones(k, dtype=bool)
     else:
-        noise = ULP * max(condition, 1.0)
+        span, noise = span if span.size else np.zeros((k, 1)), ULP * condition
         coordinates, sizes = span.T @ regret, np.linalg.norm(regret, axis=0)
         ones = span.sum(axis=0)
         if np.abs(span @ ones - 1).max() > NEGLIGIBLE * noise * math.sqrt(k):
@@ -65,19 +73,25 @@ def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Pr
             offset = np.zeros_like(offset)
         _require_resolution(regret, noise * sizes.max())
         fitted = span @ coordinates
-        faithful = bool((np.ptp(fitted - regret, axis=0) <= NEGLIGIBLE * noise * sizes).all())
-        fitted = regret if faithful else fitted
+        spread = np.ptp(fitted - regret, axis=0)
+        faithful = bool((spread <= NEGLIGIBLE * noise * sizes).all())
+        if (spread <= NEGLIGIBLE * ULP * sizes).all():
+            fitted = regret
+        else:
+            misfit = float((spread + noise * sizes).max())
         wins = predictable(span, noise, progress)
 
     pairs = wins[:, None] & (wins | (reference == "bayes")) & ~np.eye(k, dtype=bool)
     return Problem(
         exponent=coarse + fine,
+        loss=loss,
         regret=regret,
         fitted=fitted,
         span=span,
         coordinates=coordinates,
         offset=offset,
         faithful=faithful,
+        misfit=misfit,
         noise=noise,
         sizes=sizes,
         magnitude=float(np.abs(loss).max()),
@@ -101,7 +115,7 @@ def _span(basis: Array) -> tuple[Array, float]:
 def _require_resolution(regret: Array, error: float) -> None:
     """Refuse if projecting the loss would blur its ordinary entries."""
     positive = regret[regret > 0]
-    if positive.size and error > 1e-7 * np.median(positive):
+    if positive.size and error > 1e-8 * np.median(positive):
         raise SolverError(
             "the loss cannot be projected on the basis accurately enough: the columns of the basis "
             "are nearly dependent, or the loss has a huge offset or entries of very different sizes"

@@ -6,44 +6,119 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._inputs import Array
-from .certificate import Line, Witness
+from .certificate import Witness
 from .errors import SolverError
+from .level import level
 from .pair import Pair, threshold
-from .problem import Problem
+from .problem import Indices, Problem
 from .progress import Progress
+from .screen import Screen, batches
+from .table import Table
+
+# Up to this many pairs are solved one by one; more are worth screening together.
+FEW = 3
+MOST_STEPS = 40
 
 
 def sweep(
     problem: Problem, grid: Array, progress: Progress
 ) -> Iterator[tuple[Witness | None, float]]:
     """For each eps: the best witness, if there is one, and a lower bound over all pairs."""
-    reach = problem.largest_gaps()
-    js, rivals = np.nonzero(problem.pairs & (reach > 0))
-    reach = reach[js, rivals]
-    slope, intercept = np.zeros(len(js)), np.zeros(len(js))
-    if problem.faithful:
-        if problem.span is None:
-            slope += math.sqrt(0.5)
-        else:
-            slope = 1 / np.linalg.norm(problem.span[js] - problem.span[rivals], axis=1)
-    last = 0
-    for eps in grid.tolist():
-        low = eps - problem.slack(eps)
-        bounds = np.where(reach >= low, np.maximum(slope * low + intercept, 0), np.inf)
-        todo = bounds.copy()
-        best = None
-        while len(todo) and todo.min() < threshold(best):
-            progress.report("solving")
-            p = last if best is None and todo[last] < np.inf else int(todo.argmin())
-            pair = Pair(problem, int(js[p]), int(rivals[p]), eps, Line(slope[p], intercept[p]))
-            start = np.zeros(len(pair.gaps))
-            start[pair.gaps.argmax()] = 1
-            pair.solve(start, threshold(best))
-            slope[p], intercept[p] = pair.line
-            bounds[p], todo[p] = max(pair.line.at(low), 0), np.inf
-            if threshold(pair.witness) < threshold(best) * (1 - 1e-9):
-                best, last = pair.witness, p
-        lower = float(bounds.min(initial=np.inf))
-        if lower < threshold(best):
-            raise SolverError("the bounds on H do not meet")
-        yield best, lower
+    table, leader, start = Table(problem), 0, None
+    for done, eps in enumerate(grid.tolist()):
+        search = _Search(table, eps, progress, f"eps {done + 1} of {len(grid)}")
+        lower = search.run(leader, start)
+        if search.best is not None:
+            leader, start = search.leader, search.best.q
+        yield search.best, lower
+
+
+class _Search:
+    """The search at one eps. The lines that it leaves in the table serve the next."""
+
+    def __init__(self, table: Table, eps: float, progress: Progress, status: str) -> None:
+        self.table, self.eps, self.progress, self.status = table, eps, progress, status
+        self.low = eps - table.problem.slack(eps)
+        self.best: Witness | None = None
+        self.leader = 0
+        self.tried: set[int] = set()
+
+    def run(self, leader: int, start: Array | None) -> float:
+        """Begin with the pair that led at the last eps, and return the lower bound."""
+        table = self.table
+        if not len(table.reach) or table.reach[0] < self.low:
+            return math.inf
+        if table.reach[leader] < self.low:
+            leader, start = 0, None
+        self._solve(leader, start)
+        pairs = self._open()
+        if len(pairs) > 8 * FEW:
+            table.merge_symmetric()
+            pairs = self._open()
+        if len(pairs):
+            pairs = pairs[np.argsort(table.bounds(self.low, pairs), kind="stable")]
+            left = len(pairs)
+            for batch in batches(table, pairs):
+                self.progress.report(f"{self.status}, at most {left} pairs to go")
+                self._settle(self._open(batch))
+                left -= len(batch)
+            self._insist()
+        return float(table.bounds(self.low).min())
+
+    def _open(self, pairs: Indices | None = None) -> Indices:
+        """The pairs, of those given or of all, that may still be nearer than the best."""
+        below = self.table.bounds(self.low, pairs) < threshold(self.best)
+        return np.flatnonzero(below) if pairs is None else pairs[below]
+
+    def _settle(self, pairs: Indices) -> None:
+        if len(pairs) <= FEW:
+            for p in pairs.tolist():
+                self._visit(p, None)
+            return
+        screen = Screen(self.table, pairs, self.low)
+        while len(screen.pairs) > 1 and screen.steps < min(MOST_STEPS, 3 * len(screen.pairs)):
+            screen.step()
+            first = screen.estimate.argmin()
+            if screen.estimate[first] < threshold(self.best):
+                self._visit(int(screen.pairs[first]), screen.q[first])
+            screen.keep(self.table.bounds(self.low, screen.pairs) < threshold(self.best))
+        for row in np.argsort(screen.estimate, kind="stable"):
+            self._visit(int(screen.pairs[row]), screen.q[row])
+
+    def _visit(self, p: int, start: Array | None) -> None:
+        if p not in self.tried and max(self.table.line(p).at(self.low), 0) < threshold(self.best):
+            self._solve(p, start)
+
+    def _solve(self, p: int, start: Array | None, thorough: bool = False) -> None:
+        table = self.table
+        self.progress.report(self.status)
+        self.tried.add(p)
+        pair = Pair(table.problem, int(table.predicted[p]), int(table.rival[p]), self.eps)
+        pair.line = table.line(p)
+        pair.solve(start, threshold(self.best), thorough)
+        table.slope[p], table.intercept[p] = pair.line
+        # A tie goes to the pair that came first, whatever the rounding.
+        if threshold(pair.witness) < threshold(self.best) * (1 - 1e-9):
+            self.best, self.leader = pair.witness, p
+
+    def _insist(self) -> None:
+        """Bring the slower methods to the pairs that are still open, and raise if one stays so."""
+        for p in self._open().tolist():
+            if len(self._open(np.array([p]))):
+                self._solve(p, None, thorough=True)
+            if len(self._open(np.array([p]))) and not self._vanishes():
+                problem = self.table.problem
+                raise SolverError(
+                    f"could not certify H({math.ldexp(self.eps, problem.exponent):g}): its bounds "
+                    f"do not meet for predicted label {self.table.predicted[p]} and rival "
+                    f"{self.table.rival[p]}. Double precision runs out when eps, or its distance "
+                    "from the consistency level, is below about 1e-9 of the losses involved"
+                )
+
+    def _vanishes(self) -> bool:
+        """Ask linear programming, which needs no distances, whether H is 0 here."""
+        reached, witness = level(self.table.problem, self.progress)
+        if witness is None or reached < self.low:
+            return False
+        self.best = witness
+        return True

@@ -1,0 +1,119 @@
+"""Find pairs that are the same problem under other names, so that only one of them is solved.
+
+A symmetry permutes the predictions and the truths, and leaves both L and P as they are. Hashing
+only guesses at symmetries: each guess is checked entry by entry, and a missed one only costs time.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from .cones import NEGLIGIBLE
+from .problem import Indices, Problem
+
+Colours = NDArray[np.uint64]
+
+
+def orbits(problem: Problem) -> Indices:
+    """A k by k table, with equal entries only at pairs that a symmetry maps to each other."""
+    k = len(problem.loss)
+    table, count, idle = np.arange(k * k).reshape(k, k), k * k, 0
+    for permutation in _Graph(problem).guesses():
+        before = count
+        if permutation is not None:
+            ends = table.ravel(), table[np.ix_(permutation, permutation)].ravel()
+            links = coo_array((np.ones(k * k, dtype=bool), ends), shape=(count, count))
+            count, merged = connected_components(links, directed=False)
+            table = merged[table]
+        idle = idle + 1 if count == before else 0
+        if idle == 3:
+            break
+    return table
+
+
+def _scramble(values: Colours) -> Colours:
+    values = (values ^ (values >> 31)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    return (values ^ (values >> 29)) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+def _projector_classes(problem: Problem) -> Colours | None:
+    """The entries of P, numbered so that equal numbers mean equal up to rounding."""
+    if problem.span is None:
+        return None
+    projector, width = problem.projector, NEGLIGIBLE * problem.noise
+    ordered = np.sort(projector, axis=None)
+    breaks = np.diff(ordered) > width
+    starts, ends = ordered[np.append(True, breaks)], ordered[np.append(breaks, True)]
+    if (ends - starts).max() > width:
+        starts = np.unique(ordered)
+    return np.searchsorted(starts, projector, side="right").astype(np.uint64)
+
+
+class _Graph:
+    """Colour refinement on the predictions, linked by P and, through the truths, by L."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.loss = problem.loss + 0.0
+        self.classes = _projector_classes(problem)
+        self.edges = _scramble(self.loss.view(np.uint64))
+        self.links = None if self.classes is None else _scramble(self.classes)
+        self.random = np.random.default_rng(0)
+
+    def guesses(self) -> Iterator[Indices | None]:
+        """Random symmetries for ever, with None for a failed guess. Nothing if there are none."""
+        path = [self._refine(np.ones(len(self.loss), dtype=np.uint64))]
+        while len(np.unique(path[0])) < len(self.loss):
+            yield self._guess(path)
+
+    def _guess(self, path: list[Colours]) -> Indices | None:
+        """Mark labels one by one, the first of its colour along `path` and a random one here."""
+        k, here = len(self.loss), path[0]
+        for depth in range(k):
+            there = path[depth]
+            order, image = (
+                np.argsort(there, kind="stable"),
+                np.lexsort((self.random.random(k), here)),
+            )
+            if (there[order] != here[image]).any():
+                return None
+            permutation = np.empty(k, dtype=np.intp)
+            permutation[order] = image
+            if self._is_symmetry(permutation):
+                return permutation
+            _, first, counts = np.unique(there, return_index=True, return_counts=True)
+            if len(first) == k:
+                return None
+            label = first[counts.argmax()]
+            if depth + 1 == len(path):
+                path.append(self._mark(there, label))
+            here = self._mark(here, permutation[label])
+        return None
+
+    def _mark(self, colours: Colours, label: int) -> Colours:
+        return self._refine(colours + (np.arange(len(colours)) == label))
+
+    def _refine(self, colours: Colours) -> Colours:
+        """Tell labels apart by the colours of their neighbours, until that shows nothing new."""
+        count = len(set(colours.tolist()))
+        while True:
+            colours = _scramble(colours)
+            seen = self.edges @ _scramble(colours @ self.edges)
+            colours = colours + (seen if self.links is None else seen + self.links @ colours)
+            before, count = count, len(set(colours.tolist()))
+            if count <= before:
+                return colours
+
+    def _is_symmetry(self, permutation: Indices) -> bool:
+        names = _scramble(_scramble(np.arange(len(permutation), dtype=np.uint64)))
+        moved, fixed = names @ self.edges[permutation], names @ self.edges
+        if (np.sort(moved) != np.sort(fixed)).any():
+            return False
+        return np.array_equal(
+            self.loss[np.ix_(permutation, moved.argsort())], self.loss[:, fixed.argsort()]
+        ) and (
+            self.classes is None
+            or np.array_equal(self.classes[np.ix_(permutation, permutation)], self.classes)
+        )
