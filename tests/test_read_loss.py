@@ -1,0 +1,269 @@
+"""read_loss on files as people save them: the exact values, or an error that says where."""
+
+import dataclasses
+import io
+import re
+import time
+import zipfile
+
+import numpy as np
+import pytest
+
+import calibrated_surrogates as cs
+
+M = [[0, 1, 2], [3, 0, 4], [5, 6, 0]]
+BODY = "0,1,2\n3,0,4\n5,6,0\n"
+TABLE = ",a,b,c\na,0,1,2\nb,3,0,4\nc,5,6,0\n"
+ABC, N, ONE = "a b c", "0 1 2", "1 2 3"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, rows="prediction"):
+        path = tmp_path / "loss.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return cs.read_loss(path, rows=rows)
+
+    return read
+
+
+def contents(loss):
+    return loss.matrix.tolist(), loss.predictions, loss.truths
+
+
+def cases(table):
+    return [pytest.param(*case, id=name) for name, case in table.items()]
+
+
+# Spellings of M: the text, its row labels and its column labels.
+FORMS = {
+    "bare": (BODY, N, N),
+    "both labels": (TABLE, ABC, ABC),
+    "named corner": ("cost" + TABLE, ABC, ABC),
+    "hash corner": ("#" + TABLE, ABC, ABC),
+    "column labels": ("a,b,c\n" + BODY, N, ABC),
+    "row labels": ("a,0,1,2\nb,3,0,4\nc,5,6,0", ABC, N),
+    "hash labels": ("#1,0,1,2\n#2,3,0,4\n#3,5,6,0", "#1 #2 #3", N),
+    "numeric labels": (",7,9,8\n7,0,1,2\n9,3,0,4\n8,5,6,0", "7 9 8", "7 9 8"),
+    "numeric, named corner": ("cost,7,9,8\n7,0,1,2\n9,3,0,4\n8,5,6,0", "7 9 8", "7 9 8"),
+    "numeric, axis corner": ("truth\\pred,4,5,6\n7,0,1,2\n9,3,0,4\n8,5,6,0", "7 9 8", "4 5 6"),
+    "numeric across": (",7,9,8\na,0,1,2\nb,3,0,4\nc,5,6,0", ABC, "7 9 8"),
+    "numeric down": ("label,a,b,c\n7,0,1,2\n9,3,0,4\n8,5,6,0", "7 9 8", ABC),
+    "mixed labels": ("x,1,2,other\n1,0,1,2\n2,3,0,4\nother,5,6,0", "1 2 other", "1 2 other"),
+    "bit strings": ("00,01,10\n" + BODY, N, "00 01 10"),
+    "NA as a label": (",NA,EU,AS\nNA,0,1,2\nEU,3,0,4\nAS,5,6,0", "NA EU AS", "NA EU AS"),
+    "true as a label": ("true,false,unsure\n" + BODY, N, "true false unsure"),
+    "pandas": (",0,1,2\n0,0,1,2\n1,3,0,4\n2,5,6,0\n", N, N),
+    "pandas, no index": ("0,1,2\n" + BODY, N, N),
+    "pandas, saved twice": ("Unnamed: 0,a,b,c\n0,0,1,2\n1,3,0,4\n2,5,6,0\n", N, ABC),
+    "pandas printed": ("   0  1  2\n0  0  1  2\n1  3  0  4\n2  5  6  0", N, N),
+    "crosstab": ("row_0,0,1,2\n0,0,1,2\n1,3,0,4\n2,5,6,0\n", N, N),
+    "crosstab printed": ("p  a  b  c\nt         \na  0  1  2\nb  3  0  4\nc  5  6  0", ABC, ABC),
+    "index name row": ("pred,a,b,c\ntruth,,,\na,0,1,2\nb,3,0,4\nc,5,6,0", ABC, ABC),
+    "write.csv": ('"","V1","V2","V3"\n"1",0,1,2\n"2",3,0,4\n"3",5,6,0', ONE, "V1 V2 V3"),
+    "write.csv, no row names": ('"1","2","3"\n' + BODY, N, ONE),
+    "write.csv2": ('"";"a";"b";"c"\n"a";0;1,0;2\n"b";3;0;4\n"c";5;6;0', ABC, ABC),
+    "write.table": ('"V1" "V2" "V3"\n"1" 0 1 2\n"2" 3 0 4\n"3" 5 6 0', ONE, "V1 V2 V3"),
+    "write.table, unquoted": ("V1 V2 V3\n1 0 1 2\n2 3 0 4\n3 5 6 0", ONE, "V1 V2 V3"),
+    "write.table, numeric": ("1\t2\t3\n1\t0\t1\t2\n2\t3\t0\t4\n3\t5\t6\t0", ONE, ONE),
+    "write.table, no header": ('"1" 0 1 2\n"2" 3 0 4\n"3" 5 6 0', ONE, N),
+    "savetxt": ("# made by hand\n# a b c\n0.0e+00 1 2\n3 0 4\n5 6 0\n# end", N, ABC),
+    "savetxt, commas": ("# a,b,c\n" + BODY, N, ABC),
+    "savetxt, commas over spaces": ("# a,b,c\n0 1 2\n3 0 4\n5 6 0", N, ABC),
+    "savetxt, comment": ("# Exported: last week\n0 1 2\n3 0 4\n5 6 0", N, N),
+    "aligned": ("     a   b   c\na    0   1   2\nb    3   0   4\nc    5   6   0\n", ABC, ABC),
+    "tabs": (TABLE.replace(",", "\t"), ABC, ABC),
+    "semicolons": (TABLE.replace(",", ";"), ABC, ABC),
+    "comma and space": (TABLE.replace(",", ", "), ABC, ABC),
+    "comma and tab": (BODY.replace(",", ",\t"), N, N),
+    "sep line": ("sep=|\n" + TABLE.replace(",", "|"), ABC, ABC),
+    "CRLF": (TABLE.replace("\n", "\r\n"), ABC, ABC),
+    "CR": (TABLE.replace("\n", "\r"), ABC, ABC),
+    "double spaced": (TABLE.replace("\n", "\r\r\n"), ABC, ABC),
+    "trailing delimiters": (TABLE.replace("\n", ",\n"), ABC, ABC),
+    "empty columns": (",,a,,b,c\n,a,0,,1,2\n,,,,,\n,b,3,,0,4\n,c,5,,6,0", ABC, ABC),
+    "title": ("Costs, in euros, 2024\nYear,2024\n\n" + TABLE, ABC, ABC),
+    "padded title": ("Costs,,\n,,\n" + BODY, N, N),
+    "title in words": ("Cost matrix\n0 1 2\n3 0 4\n5 6 0", N, N),
+    "title with a year": ("Our cost matrix for 2024\n0 1 2\n3 0 4\n5 6 0", N, N),
+    "title over numeric labels": ("Costs,,,\n,1,2,3\n1,0,1,2\n2,3,0,4\n3,5,6,0", ONE, ONE),
+    "group name": (",,Predicted,\n" + TABLE, ABC, ABC),
+    "code fence": (f"```csv\n{TABLE}```\n", ABC, ABC),
+}
+
+
+@pytest.mark.parametrize(("text", "down", "across"), cases(FORMS))
+def test_forms(read, text, down, across):
+    assert contents(read(text)) == (M, down.split(), across.split())
+
+
+VALUES = {
+    "ordinal": ("0,1,2\n1,0,1\n2,1,0", [[0, 1, 2], [1, 0, 1], [2, 1, 0]]),
+    "abstain row": ("0,1\n1,0\n0.3,0.3", [[0, 1], [1, 0], [0.3, 0.3]]),
+    "abstain column": ("a,b,pass\n0,1,0.3\n1,0,0.3", [[0, 1, 0.3], [1, 0, 0.3]]),
+    "rectangle": ("1,2,3\n4,5,6", [[1, 2, 3], [4, 5, 6]]),
+    "numeric rectangle": (",1,2\n1,0,1\n2,1,0\n9,.5,.5", [[0, 1], [1, 0], [0.5, 0.5]]),
+    "codes": (",6001,5002\n7003,1,.3\n8004,.3,1", [[1, 0.3], [0.3, 1]]),
+    "pandas floats": ("0,1\n0.5,1.0\n2.0,0.25\n3.0,1.0", [[0.5, 1], [2, 0.25], [3, 1]]),
+    "one number": ("7", [[7]]),
+    "one row": ("a,b\n1,2", [[1, 2]]),
+    "one column": ("1\n2.5", [[1], [2.5]]),
+    "signs": ("\u22121.5,+2\n\u20133,1e\u22123", [[-1.5, 2], [-3, 0.001]]),
+    "decimal commas": ("0;0,5\n1,234;1,5e-3", [[0, 0.5], [1.234, 0.0015]]),
+    "decimal commas, spaces": ("0 1,5\n2,5 0", [[0, 1.5], [2.5, 0]]),
+    "decimal commas, tabs": ("0,5\t1,5\n2,5\t0,5", [[0.5, 1.5], [2.5, 0.5]]),
+    "decimal commas, quoted": ('0,"1,5"\n"2,5",0', [[0, 1.5], [2.5, 0]]),
+    "three decimals": ("0,1.234\n2,0", [[0, 1.234], [2, 0]]),
+    "thousands commas": ('0,"1,234.5"\n"2,000",0', [[0, 1234.5], [2000, 0]]),
+    "thousands points": ("0;1.234,5\n2.000;0", [[0, 1234.5], [2000, 0]]),
+    "thousands spaces, three decimals": ("0;1\u00a0234,567\n2;0", [[0, 1234.567], [2, 0]]),
+    "labels in two spellings": (",10,20\n2e1,3,0\n10.0,0,1", [[0, 3], [1, 0]]),
+    "thousands spaces": ("0;1\u00a0234,5\n2\u202f000;0", [[0, 1234.5], [2000, 0]]),
+}
+
+
+@pytest.mark.parametrize(("text", "matrix"), cases(VALUES))
+def test_values(read, text, matrix):
+    assert read(text).matrix.tolist() == matrix
+
+
+# The text, where the fault is, and words that the message must have.
+ERRORS = {
+    "empty cell": (TABLE.replace("3", ""), (3, 2), "empty"),
+    "empty last cell": (TABLE.replace("4", ""), (3, 4), "empty"),
+    "empty cells, tabs": ("\t1\t2\n1\t\t1\n2\t1\t", (2, 2), "empty"),
+    "empty first cell": (",1,1\n1,0,1\n1,1,0", (1, 1), "empty"),
+    "empty first cell, decimals": (",0.5,2\n3,0,1\n4,1,0", (1, 1), "empty"),
+    "label without losses": (TABLE.replace("a,0,1,2", "a,,,"), (2, 2), "empty"),
+    "position counts every row": ("Costs\n\n,,a,b\n,a,0,1\n\n,b,x,0", (6, 3), "'x'"),
+    "NaN": (TABLE.replace("3", "NaN"), (3, 2), "'NaN' is not a finite"),
+    "NaN first": ("nan,1\n1,0", (1, 1), "'nan' is not a finite"),
+    "column of NaN": ("nan,1,2\nnan,0,3", (1, 1), "'nan'"),
+    "infinity": (TABLE.replace("3", "-inf"), (3, 2), "'-inf'"),
+    "overflow": (TABLE.replace("3", "1e999"), (3, 2), "'1e999' is not a finite"),
+    "spreadsheet error": ("#DIV/0!,1\n1,0", (1, 1), "'#DIV/0!'"),
+    "underscore": (TABLE.replace("3", "1_0"), (3, 2), "'1_0'"),
+    "NaN among numeric labels": (",7,8,9\n7,0,1,1\nNaN,1,0,1\n9,1,1,0", (3, 1), "'NaN'"),
+    "NaN in a numeric header": (",7,NaN,9\n7,0,1,1\n8,1,0,1\n9,1,1,0", (1, 3), "'NaN'"),
+    "typo in the corner": ("O,1,2\n1,0,1\n2,1,0", (1, 1), "'O'"),
+    "typo in the first row": ("0,l,2\n3,0,4\n5,6,0", (1, 2), "'l'"),
+    "typo in the first column": ("a,b\n0,1\n1o,0", (3, 1), "'1o'"),
+    "thousands or decimals": ("0;1,234\n2;0", (1, 2), "1,2340 or 1234"),
+    "points among semicolons": ("0;1.234\n2;0", (1, 2), "1.2340 or 1234"),
+    "point among decimal commas": ("0,5;1.234\n2;0", (1, 2), "1,2340 or 1234"),
+    "two decimal marks": ("0;1,5\n2.5;0", (2, 1), "'1,5' in row 1, column 2"),
+    "unquoted thousands": ("0,1,000\n2,000,0", (1, 2), "'1,000'"),
+    "header or losses": ("1,2,3\n" + BODY, (1, 1), "column labels or losses"),
+    "header or losses, labelled": ("x,7,9\na,0,1\nb,1,0", (1, 2), "column labels or losses"),
+    "header or losses, 0-1": ("1,2,3\n0,1,1\n1,0,1\n1,1,0", (1, 1), "column labels or losses"),
+    "typo above a count": ("x,1\n0,6\n1,0", (1, 1), "'x'"),
+    "short row, quoted labels": ('"a" 0 1\n"b" 1 0 1\n"c" 2 1 0', (1, 4), "missing after '1'"),
+    "stray quotation mark": ('0,7\n7,"\n2,8\n', (2, 2), "quotation mark"),
+    "index or losses": ("1,0,1,2\n2,3,0,4\n3,5,6,0", (1, 1), "row labels or losses"),
+    "codes or losses": ("x,a,b\n7003,1,.3\n8004,.2,2", (2, 1), "row labels or losses"),
+    "repeated row label": (TABLE.replace("\nc", "\na"), (4, 1), "also in row 2, column 1"),
+    "repeated label, short header": ('"a" "a"\n"x" 0 1\n"y" 1 0', (1, 2), "row 1, column 1"),
+    "empty label": (TABLE.replace(",b,", ",,"), (1, 3), "label is empty"),
+    "last label missing": ("x,a,b\na,0,1,2\nb,3,0,4\nc,5,6,0", (1, 4), "missing after 'b'"),
+    "short first row": ("0,1\n3,0,4\n5,6,0", (1, 3), "missing after '1'"),
+    "short row": ("a 0 1 2\nb 3 0\nc 5 6 0", (2, 4), "missing after '0'"),
+    "long row": (TABLE.replace("4", "4,9"), (3, 5), "'9' is beyond"),
+    "spaces in a row label": ("mild case 0 1\nb 1 0\nc 1 1", (1, 4), "quote labels"),
+    "spaces in a column label": ("   mild case  b\nx  0  1\ny  1  0", (1, 1), "quotation"),
+    "totals": (TABLE + "Total,8,7,6", (5, 1), "sums"),
+    "open quotation": ('"a,0,1\n"b",1,0\n"c",1,1', (1, 1), "quotation mark"),
+    "comment or row": ("a,0,1\n# of b,1,0\nc,1,1", (2, 1), "comment"),
+}
+
+
+@pytest.mark.parametrize(("text", "where", "words"), cases(ERRORS))
+def test_errors_name_the_cell(read, text, where, words):
+    start = "loss.csv: row {}, column {}: ".format(*where)
+    with pytest.raises(ValueError, match=f"{re.escape(start)}.*{re.escape(words)}"):
+        read(text)
+
+
+def workbook():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    return buffer.getvalue()
+
+
+FILE_ERRORS = {
+    "empty": ("", "no numbers"),
+    "header only": ("a,b,c\n", "no numbers"),
+    "two headers": (",a,b\n,EUR,USD\na,0,1\nb,1,0", "rows 1 and 2 both"),
+    "two delimiters": ("a 0,5\nb 1,5", "commas or at spaces"),
+    "workbook": (workbook(), r"\.xlsx.*CSV"),
+    "binary": (bytes(range(128)), "binary"),
+    "unknown encoding": (b"\x81,0,1", "UTF-8"),
+}
+
+
+@pytest.mark.parametrize(("content", "message"), cases(FILE_ERRORS))
+def test_errors_about_the_whole_file(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings(read, encoding):
+    loss = read("sep=;\r\n;café;5 €\r\ncafé;0;1,5\r\n5 €;2;0\r\n".encode(encoding))
+    assert contents(loss) == ([[0, 1.5], [2, 0]], ["café", "5 €"], ["café", "5 €"])
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_quoted_labels(read, delimiter):
+    labels = ["a, b; c", 'say "1 2"', "two\nlines"]
+    quoted = ['"{}"'.format(label.replace('"', '""')) for label in labels]
+    lines = [['""', *quoted]] + [[label, *map(str, row)] for label, row in zip(quoted, M)]
+    assert contents(read("\n".join(map(delimiter.join, lines)))) == (M, labels, labels)
+
+
+def test_rows_of_truths_are_transposed(read):
+    text = ",treat,wait,refer\nill,1,9,3\nwell,2,0,4\n"
+    expected = [[1, 2], [9, 0], [3, 4]], ["treat", "wait", "refer"], ["ill", "well"]
+    assert contents(read(text, "truth")) == expected
+    assert contents(read("5,1,7\n2,8,3", "truth"))[1:] == (["0", "1", "2"], ["0", "1"])
+
+
+def test_truths_follow_the_order_of_the_predictions(read):
+    text = ",C,A,B\na,2,0,1\nb,4,3,0\nc,0,5,6\n"
+    assert contents(read(text)) == (M, list("abc"), list("ABC"))
+    by_truth = [[0, 2, 4], [5, 0, 3], [6, 1, 0]]
+    assert contents(read(text, "truth")) == (by_truth, list("CAB"), list("cab"))
+
+
+def test_labels_on_one_axis_do_not_reorder_the_other(read):
+    assert contents(read('"1","0"\n5,7\n8,9')) == ([[5, 7], [8, 9]], ["0", "1"], ["1", "0"])
+
+
+@pytest.mark.parametrize("rows", ["truths", "", None, 0, ["truth"]])
+def test_bad_rows(read, rows):
+    with pytest.raises(ValueError, match="rows must be 'truth' or 'prediction'"):
+        read(BODY, rows)
+
+
+def test_rows_has_no_default():
+    with pytest.raises(TypeError, match="rows"):
+        cs.read_loss("loss.csv")
+
+
+def test_result_is_frozen_and_float(read):
+    loss = read(BODY)
+    assert loss.matrix.dtype == np.float64
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        loss.truths = []
+
+
+@pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ",")])
+def test_a_thousand_labels(read, delimiter, mark):
+    matrix = np.random.default_rng(0).integers(0, 10**6, (1000, 1000)) / 10**4
+    text = "\n".join(delimiter.join(map(str, row)) for row in matrix.tolist()).replace(".", mark)
+    start = time.process_time()
+    loss = read(text)
+    assert time.process_time() - start < 15
+    np.testing.assert_array_equal(loss.matrix, matrix)
