@@ -12,6 +12,11 @@ function revealTarget() {
 
 addEventListener("hashchange", revealTarget);
 
+// On a phone the contents are a drawer, which the theme would leave open over the chosen section.
+addEventListener("click", ({ target }) => {
+  target.closest("dialog a[href^='#']")?.closest("dialog").close();
+});
+
 // Fade the right edge of a formula or table for as long as more of it lies that way.
 function markOverflow() {
   for (const box of document.querySelectorAll("div.math, .pst-scrollable-table-container")) {

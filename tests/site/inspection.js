@@ -76,12 +76,13 @@ async () => {
 
   // Only what happens during the click counts: the theme's timers change the page all the time.
   function changesPage(control) {
+    document.activeElement.blur();
     const observer = new MutationObserver(() => {});
     observer.observe(document, { subtree: true, childList: true, attributes: true });
     control.click();
     const changes = observer.takeRecords();
     observer.disconnect();
-    return changes.length > 0;
+    return changes.length > 0 || document.activeElement.matches("input");
   }
 
   // test_controls.py tries the copy buttons, and test_explorers.py the interactive figures.
