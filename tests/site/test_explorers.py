@@ -1,0 +1,467 @@
+"""Drive the interactive figures in their chapters, and compare what they show with Python."""
+
+import re
+
+import numpy as np
+import pytest
+from matplotlib.path import Path
+
+import calibrated_surrogates as cs
+from calibrated_surrogates import risks, sgd
+
+CHAPTERS = {
+    "simplex": "03_span_condition",
+    "worst-case": "04_calibration_function",
+    "growth": "08_sample_complexity",
+}
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+# The chapters' own examples.
+WEATHER = np.array([[0, 2, 4], [1, 0, 2], [3, 1, 0]]) / 4
+NAMES = ["dry", "rain", "storm"]
+SPACES = {"linear scores": [[1, 0], [1, 1], [1, 2]], "free scores": None}
+JUMPING = np.array([[0, 0, 3], [1, 0, 4], [5, 3, 0]])
+EPS = 0.01
+
+ON_SCREEN = """shapes => shapes.map(shape => [...shape.points].map(point => {
+    const {x, y} = point.matrixTransform(shape.getScreenCTM());
+    return [x, y];
+}))"""
+BOXES = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
+
+
+def numbers(text):
+    plain = re.sub(r"\s*×\s*10\s*to the power\s*", "e", text).replace("−", "-")
+    return [float(number) for number in re.findall(r"-?\d[\d.]*(?:e-?\d+)?", plain)]
+
+
+class Reader:
+    """One figure on its page, and a mouse or a finger to point at it with."""
+
+    def __init__(self, page, kind, touch):
+        self.page = page
+        self.figure = page.locator(f'.explorer[data-kind="{kind}"]')
+        self.slider = self.figure.get_by_role("slider")
+        self.fingers = page.context.new_cdp_session(page) if touch else None
+
+    def fact(self, key):
+        return self.figure.locator(f'[data-fact="{key}"]').text_content()
+
+    def status(self):
+        return self.figure.get_by_role("status").text_content()
+
+    def boxes(self, selector):
+        return self.figure.locator(selector).evaluate_all(BOXES)
+
+    def centres(self, selector):
+        boxes = self.boxes(selector)
+        return np.array([(b["x"] + b["width"] / 2, b["y"] + b["height"] / 2) for b in boxes])
+
+    def outlines(self, selector):
+        return [np.array(shape) for shape in self.figure.locator(selector).evaluate_all(ON_SCREEN)]
+
+    def look_at(self, selector):
+        script = "node => node.scrollIntoView({block: 'center', behavior: 'instant'})"
+        self.figure.locator(selector).first.evaluate(script)
+
+    def settle(self):
+        self.page.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        )
+
+    def _touch(self, kind, *places):
+        points = [{"x": float(x), "y": float(y)} for x, y in places]
+        self.fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def press(self, start, end=None):
+        """Press at `start` and move to `end`, without letting go."""
+        path = [] if end is None else np.linspace(start, end, 7)[1:]
+        if self.fingers:
+            self._touch("touchStart", start)
+            for place in path:
+                self._touch("touchMove", place)
+        else:
+            self.page.mouse.move(*map(float, start))
+            self.page.mouse.down()
+            for place in path:
+                self.page.mouse.move(*map(float, place))
+        self.settle()
+
+    def release(self):
+        if self.fingers:
+            self._touch("touchEnd")
+        else:
+            self.page.mouse.up()
+        self.settle()
+
+    def tap(self, place):
+        self.press(place)
+        self.release()
+
+    def slide(self, start, end):
+        """Drag along the slider, between two shares of its length."""
+        self.look_at("input[type=range]")
+        box = self.slider.bounding_box()
+        y = box["y"] + box["height"] / 2
+        self.press(*[(box["x"] + 8 + share * (box["width"] - 16), y) for share in (start, end)])
+        self.release()
+
+
+@pytest.fixture
+def visit(browser, site_url):
+    contexts, errors = [], []
+
+    def open_chapter(kind, device=DESKTOP, **options):
+        contexts.append(browser.new_context(**device, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.goto(f"{site_url}/notebooks/{CHAPTERS[kind]}.html", timeout=60_000)
+        # Formulas move the figure until they are typeset.
+        page.evaluate("async () => { await MathJax.startup.promise; await document.fonts.ready }")
+        reader = Reader(page, kind, device.get("has_touch", False))
+        reader.look_at(".explorer-live")
+        return reader
+
+    yield open_chapter
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+pointers = pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["mouse", "touch"])
+kinds = pytest.mark.parametrize("kind", CHAPTERS)
+
+
+def check_bars(reader, style, values):
+    """The bars have the lengths of `values`, measured against the numbers on their own axis."""
+    drawn = reader.figure.locator(f"svg[role=img]:has(.bar.{style})").evaluate(
+        """(svg, style) => ({
+            grid: [...svg.querySelectorAll(".grid")].map(line => line.y1.baseVal.value),
+            ticks: [...svg.querySelectorAll(".tick")].map(tick => tick.textContent).join(" "),
+            ends: [...svg.querySelectorAll(`.bar.${style}`)].map(bar =>
+                [bar.y.baseVal.value, bar.y.baseVal.value + bar.height.baseVal.value]),
+        })""",
+        style,
+    )
+    ends = np.polyval(np.polyfit(drawn["grid"], numbers(drawn["ticks"]), 1), drawn["ends"])
+    expected = np.column_stack([np.maximum(values, 0), np.minimum(values, 0)])
+    assert ends == pytest.approx(expected, abs=2e-3)
+
+
+def check_roles(reader, roles):
+    """Each role is written under its label."""
+    columns = reader.centres("svg:has(.role) .name")[:, 0]
+    texts = reader.figure.locator(".role").all_text_contents()
+    under = [np.abs(columns - x).argmin() for x, _ in reader.centres(".role")]
+    assert dict(zip(texts, under)) == roles
+
+
+def corners(reader):
+    points = np.concatenate(reader.outlines(".region"))
+    return points[[points[:, 0].argmin(), points[:, 0].argmax(), points[:, 1].argmin()]]
+
+
+def check_simplex(reader, q, space="linear scores"):
+    q = np.array(q, dtype=float)
+    scores = risks.best_scores(WEATHER, q, SPACES[space]).round(12)
+    free = risks.best_scores(WEATHER, q).round(12)
+    predicted, bayes = int(risks.predict(scores)), int(risks.predict(free))
+    excess = risks.excess_task_risk(WEATHER, q, scores)
+
+    assert numbers(reader.fact("q")) == pytest.approx(q)
+    assert numbers(reader.fact("free")) == pytest.approx(free, rel=1e-3)
+    assert numbers(reader.fact("projected")) == pytest.approx(scores, rel=1e-3)
+    assert numbers(reader.fact("excess")) == pytest.approx([excess], rel=1e-3)
+    assert (reader.fact("predicted"), reader.fact("bayes")) == (NAMES[predicted], NAMES[bayes])
+    assert f"predicts {NAMES[predicted]}" in reader.status()
+    assert ("excess task risk" in reader.status()) == (excess > 1e-12)
+    check_bars(reader, "hollow", free)
+    check_bars(reader, "solid", scores)
+    check_roles(reader, {"Bayes": bayes, "predicted": predicted})
+    assert reader.centres("svg[tabindex] .handle")[0] == pytest.approx(q @ corners(reader), abs=1)
+
+
+def check_hatching(reader, space):
+    q = np.random.default_rng(0).dirichlet(np.ones(3), 500)
+    hatched = np.zeros(len(q), dtype=bool)
+    for outline in reader.outlines("polygon.parting"):
+        hatched |= Path(outline).contains_points(q @ corners(reader))
+    scores = risks.best_scores(WEATHER, q, SPACES[space])
+    assert np.array_equal(hatched, risks.excess_task_risk(WEATHER, q, scores) > 0)
+
+
+def test_simplex_by_keyboard(visit):
+    reader = visit("simplex")
+    check_simplex(reader, (0.5, 0.3, 0.2))
+    check_hatching(reader, "linear scores")
+    reader.figure.get_by_role("radio", name="linear scores").focus()
+    reader.page.keyboard.press("Tab")
+    scroll = reader.page.evaluate("scrollY")
+    for keys, q in [
+        (["ArrowRight"], (0.49, 0.31, 0.2)),
+        (["ArrowUp"], (0.48, 0.3, 0.22)),
+        (["ArrowLeft", "ArrowLeft", "ArrowDown"], (0.51, 0.29, 0.2)),
+        (["Shift+ArrowUp"] * 12, (0, 0, 1)),
+        (["Shift+ArrowLeft"] * 22, (1, 0, 0)),
+        (["ArrowDown"], (1, 0, 0)),
+        # Here the linear scores are all tied, and rounding must not break the tie.
+        (["Shift+ArrowRight"] * 15, (0.25, 0.75, 0)),
+        (["Shift+ArrowRight"] * 6, (0, 1, 0)),
+    ]:
+        for key in keys:
+            reader.page.keyboard.press(key)
+        check_simplex(reader, q)
+    assert reader.page.evaluate("scrollY") == scroll
+
+    reader.page.keyboard.press("Shift+Tab")
+    reader.page.keyboard.press("ArrowRight")
+    check_simplex(reader, (0, 1, 0), "free scores")
+    check_hatching(reader, "free scores")
+
+
+@pointers
+def test_simplex_by_pointer(visit, device):
+    reader = visit("simplex", device)
+    reader.look_at("svg[tabindex]")
+    triangle = corners(reader)
+    # The last two are ties: between two Bayes labels, and between all the linear scores.
+    for q in [(0.8, 0.1, 0.1), (0.1, 0.7, 0.2), (0.35, 0.2, 0.45), (0.4, 0.4, 0.2)]:
+        reader.tap(q @ triangle)
+        check_simplex(reader, q)
+
+    reader.press((0.45, 0.45, 0.1) @ triangle, (0.1, 0.2, 0.7) @ triangle)
+    check_simplex(reader, (0.1, 0.2, 0.7))
+    reader.release()
+    assert corners(reader) == pytest.approx(triangle), "dragging q must not scroll the page"
+
+    reader.press((0.3, 0.3, 0.4) @ triangle, (0.5, 0.9, -0.4) @ triangle)
+    reader.release()
+    reader.page.mouse.move(*map(float, triangle.mean(axis=0)))
+    check_simplex(reader, (0.3, 0.7, 0))
+
+    reader.look_at(".explorer-choices")
+    choice = reader.figure.get_by_role("radio", name="free scores")
+    choice.tap() if reader.fingers else choice.click()
+    check_simplex(reader, (0.3, 0.7, 0), "free scores")
+
+
+def setting(reader):
+    return numbers(reader.slider.get_attribute("aria-valuetext"))[0]
+
+
+def check_worst_case(reader, eps, above=False):
+    assert setting(reader) == pytest.approx(eps)
+    assert ("just above" in reader.status()) == above
+    H = cs.calibration_function(JUMPING, eps + 1e-7 * above)
+    assert numbers(reader.fact("H")) == pytest.approx([H], rel=1e-3)
+    assert reader.fact("H") in reader.status()
+
+    # Several witnesses may attain H, so this one is checked against the definition.
+    q, s = (np.array(numbers(reader.fact(key))) for key in ("q", "scores"))
+    predicted, rival = int(reader.fact("predicted")), int(reader.fact("rival"))
+    assert q.sum() == pytest.approx(1, abs=1e-3)
+    assert s[predicted] == s.max()
+    assert (JUMPING[predicted] - JUMPING[rival]) @ q >= eps - 2e-3
+    assert risks.excess_surrogate_risk(JUMPING, q / q.sum(), s) == pytest.approx(H, abs=2e-3)
+    assert numbers(reader.fact("free")) == pytest.approx(-JUMPING @ q, abs=2e-3)
+    check_bars(reader, "mass", q)
+    check_bars(reader, "hollow", -JUMPING @ q)
+    check_bars(reader, "solid", s)
+    check_roles(reader, {"predicted": predicted, "rival": rival})
+    assert reader.centres(".ring")[0] == pytest.approx(on_curve(reader, eps, H), abs=1)
+
+
+def on_curve(reader, eps, H):
+    """Where (eps, H) is on the screen, given that the curve runs from eps = 0 to eps = 5."""
+    first, *_, last = np.concatenate(reader.outlines(".curve"))
+    return first + (last - first) * (eps / 5, H / cs.calibration_function(JUMPING, 5))
+
+
+def test_worst_case_by_keyboard(visit):
+    reader = visit("worst-case")
+    check_worst_case(reader, 3)
+    for key, times, eps, above in [
+        ("ArrowRight", 20, 4, False),
+        ("ArrowRight", 1, 4, True),
+        ("ArrowRight", 1, 4.05, False),
+        ("End", 1, 5, False),
+        ("Home", 1, 0, False),
+        ("ArrowUp", 7, 0.35, False),
+    ]:
+        for _ in range(times):
+            reader.slider.press(key)
+        check_worst_case(reader, eps, above)
+
+    before, after = reader.outlines(".curve")
+    assert before[-1] == pytest.approx(on_curve(reader, 4, 4 / 3), abs=0.5)
+    assert after[0] == pytest.approx(on_curve(reader, 4, 13 / 9), abs=0.5)
+
+
+@pointers
+def test_worst_case_by_pointer(visit, device):
+    reader = visit("worst-case", device)
+    reader.slide(0.6, 0.2)
+    assert setting(reader) == pytest.approx(1, abs=0.15)
+    check_worst_case(reader, setting(reader))
+
+    reader.look_at("svg:has(.ring)")
+    reader.tap(on_curve(reader, 4, 1.6))
+    check_worst_case(reader, 4, above=True)
+    reader.tap(on_curve(reader, 4, 1.2))
+    check_worst_case(reader, 4)
+    reader.press(on_curve(reader, 1, 1), on_curve(reader, 4.5, 1))
+    check_worst_case(reader, 4.5)
+    reader.release()
+
+
+def guarantees(T):
+    """H and DM of each case: from the solver where the matrices are small, else from formulas."""
+    k = 2**T
+    if T > 4:
+        return {
+            "0-1, free": (EPS**2 / (4 * k), 2 - 2 / k),
+            "Hamming, free": (EPS**2 / (4 * k), (T + 1) / (2 * T)),
+            "Hamming, separable": (EPS**2 / (8 * T), (T + 1) / (2 * T)),
+            "0-1, separable": (0, 2 - 4 / k + 2 * (T + 1) / k**2),
+        }
+    return {
+        f"{loss}, {scores}": (cs.calibration_function(L, EPS, F), np.prod(sgd.constants(L, F)))
+        for loss, L in [("0-1", cs.losses.zero_one(k)), ("Hamming", cs.losses.hamming(T))]
+        for scores, F in [("free", None), ("separable", cs.bases.separable(T))]
+    }
+
+
+def check_growth(reader, T):
+    assert setting(reader) == T
+    assert numbers(reader.fact("k").replace(",", "")) == pytest.approx([T, 2**T], rel=5e-3)
+    expected, heights = guarantees(T), []
+    rows = reader.figure.locator("tbody tr").all()
+    assert len(rows) == len(expected)
+    for row in rows:
+        title, *shown = row.locator("th, td").all_text_contents()
+        H, DM = expected[title]
+        assert numbers(shown[0]) == pytest.approx([H], rel=5e-3, abs=0)
+        assert numbers(shown[1]) == pytest.approx([DM], abs=6e-4)
+        if H:
+            n = (2 * DM / H) ** 2
+            assert numbers(shown[2]) == pytest.approx([n], rel=5e-3)
+            heights.append(np.log10([H, n]))
+        else:
+            assert shown[2] == "no guarantee"
+        assert f"{title}: {shown[2]}" in reader.status()
+
+    for plot, powers in zip(reader.figure.locator("svg[role=img]").all(), np.transpose(heights)):
+        grid, dots = (
+            plot.locator(selector).evaluate_all(f"all => all.map(one => one.{y}.baseVal.value)")
+            for selector, y in [(".grid", "y1"), (".dot", "cy")]
+        )
+        ticks = numbers(" ".join(plot.locator("tspan").all_text_contents()))
+        assert np.polyval(np.polyfit(grid, ticks, 1), dots) == pytest.approx(powers, abs=0.01)
+    on_curves = [curve[T - 2] for curve in reader.outlines("polyline")]
+    assert reader.centres(".dot") == pytest.approx(np.array(on_curves), abs=0.5)
+
+
+def test_growth_by_keyboard(visit):
+    reader = visit("growth")
+    for key, T in [("Home", 2), ("ArrowRight", 3), ("ArrowUp", 4), ("End", 77), ("ArrowLeft", 76)]:
+        reader.slider.press(key)
+        check_growth(reader, T)
+
+
+@pointers
+def test_growth_by_pointer(visit, device):
+    reader = visit("growth", device)
+    reader.slide((setting(reader) - 2) / 75, 0.8)
+    assert setting(reader) == pytest.approx(62, abs=2)
+    check_growth(reader, int(setting(reader)))
+
+    reader.look_at("svg[role=img]")
+    level = reader.outlines("polyline")[2]
+    reader.tap(level[30 - 2] + (0, 40))
+    check_growth(reader, 30)
+    reader.press(level[20 - 2] + (0, 40), level[50 - 2] + (0, 40))
+    check_growth(reader, 50)
+    reader.release()
+
+
+@pytest.mark.parametrize("kind", ["worst-case", "growth"])
+def test_a_finger_scrolls_past_a_chart_without_moving_it(visit, kind):
+    reader = visit(kind, PHONE)
+    reader.look_at("svg[role=img]")
+    status, scroll = reader.status(), reader.page.evaluate("scrollY")
+    start = reader.centres("svg[role=img]")[0] - (40, 0)
+    reader.press(start, start + (0, 120))
+    reader.release()
+    assert reader.page.evaluate("scrollY") < scroll
+    assert reader.status() == status
+
+
+@kinds
+def test_figure_fits_a_phone(visit, kind):
+    reader = visit(kind, PHONE)
+    (frame,) = reader.boxes(".explorer-live")
+    assert 0 <= frame["left"] < frame["right"] <= 390
+    for box in reader.boxes("svg text, td, [data-fact], label, input"):
+        assert frame["left"] <= box["left"] and box["right"] <= frame["right"]
+    first, second = reader.boxes(".explorer-panels > *")
+    assert first["bottom"] <= second["top"]
+    sizes = reader.figure.locator("svg text").evaluate_all(
+        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize) * text.getCTM().a)"
+    )
+    assert min(sizes) >= 11
+
+
+def luminance(colour):
+    rgb = np.array(numbers(colour)[:3]) / 255
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    return linear @ (0.2126, 0.7152, 0.0722)
+
+
+@kinds
+def test_text_is_legible_in_both_themes(visit, kind):
+    reader = visit(kind)
+    for theme in ("light", "dark"):
+        reader.page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+        paper, *inks = map(
+            luminance,
+            reader.figure.locator(".explorer-live").evaluate(
+                """live => [
+                    getComputedStyle(live).backgroundColor,
+                    ...[...live.querySelectorAll("text, span, label, th, td, p")].map(node =>
+                        getComputedStyle(node)[node.tagName === "text" ? "fill" : "color"]),
+                ]"""
+            ),
+        )
+        assert (paper < 0.5) == (theme == "dark")
+        assert min((max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) for ink in inks) >= 4.5
+
+
+@kinds
+def test_the_still_picture_returns_in_print_and_without_the_script(visit, kind):
+    reader = visit(kind)
+    still, live = reader.figure.locator("img"), reader.figure.locator(".explorer-live")
+    assert live.is_visible() and not still.is_visible()
+    reader.page.emulate_media(media="print")
+    assert still.is_visible() and not live.is_visible()
+    reader.page.emulate_media(media="screen")
+    reader.page.route(f"**/explorers/{kind}.js*", lambda route: route.abort())
+    reader.page.reload()
+    assert still.is_visible() and not live.count()
+
+
+@pytest.mark.parametrize("kind", ["simplex", "worst-case"])
+def test_names_stay_text(visit, kind):
+    reader = visit(kind)
+    name = "<i>$x$ &amp;"
+
+    def rename(route):
+        html = re.sub(r'("names":\s*\[\s*)"[^"]*"', rf'\1"{name}"', route.fetch().text())
+        route.fulfill(body=html, content_type="text/html")
+
+    reader.page.route(reader.page.url, rename)
+    reader.page.reload()
+    reader.page.evaluate("MathJax.startup.promise.then(() => null)")
+    assert reader.figure.locator("text.name").first.text_content() == name
+    assert not reader.figure.locator("i, mjx-container").count()
