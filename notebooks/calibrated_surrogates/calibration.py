@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._inputs import Array, as_basis, as_eps, as_loss, as_reference
 from ._solver.certificate import Witness
+from ._solver.cones import NEGLIGIBLE
 from ._solver.errors import SolverError
 from ._solver.level import level
 from ._solver.problem import Problem, prepare
@@ -192,6 +193,6 @@ def _at_zero(problem: Problem) -> WorstCase:
     q = (np.arange(m) == 0).astype(np.float64)
     best = _minimiser(problem, q)
     candidates = np.where(problem.pairs.any(axis=1) | (np.arange(k) == 0), best, -np.inf)
-    j = int(np.argmax(candidates >= candidates.max() - 64 * problem.noise * problem.sizes[0]))
+    j = int(np.argmax(candidates >= candidates.max() - NEGLIGIBLE * problem.blur[0]))
     scores, _ = _scores(problem, Witness(0.0, 0.0, j, j, q, np.zeros(k)))
     return WorstCase(0.0, 0.0, q, scores, j, j)

@@ -71,9 +71,9 @@ def best_scores(problem: Problem, j: int, i: int, q: Array) -> tuple[Witness, Ar
         multipliers = stable_fit(rows.T, point, problem.noise)
         move = multipliers @ rows
         shift = problem.span @ move
-        error = problem.noise * float(problem.sizes @ q)
+        error = float(problem.blur @ q)
         violation = -float((rows @ (move - point)).min())
-        if violation > NEGLIGIBLE * (error + problem.noise * multipliers.sum()):
+        if violation > NEGLIGIBLE * (error + ULP * multipliers.sum()):
             return Witness(math.inf, 0.0, j, i, q, shift), multipliers
     return Witness(math.sqrt(shift @ shift), float(error), j, i, q, shift), multipliers
 
@@ -105,7 +105,7 @@ def heights(problem: Problem, js: Indices, multipliers: Array) -> tuple[Array, A
     if problem.span is None:
         w[own] -= 2 * error
         return (w / scale) @ problem.fitted, length
-    return (w @ problem.fitted - error[:, None] * problem.sizes) / scale, length
+    return (w @ problem.fitted - total[:, None] * problem.blur) / scale, length
 
 
 def intercepts(height: Array, gaps: Array, slope: Array, eps: float) -> Array:

@@ -13,7 +13,7 @@ from .cones import NEGLIGIBLE
 from .errors import SolverError
 from .problem import Indices, Problem
 from .progress import Progress
-from .screen import Screen, batches
+from .screen import Screen, capacity
 from .table import Table
 
 TOLERANCE = 1e-9
@@ -31,7 +31,7 @@ def level(problem: Problem, progress: Progress) -> tuple[float, Witness | None]:
 class _Search:
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self.problem, self.progress, self.table = problem, progress, Table(problem)
-        self.residue = NEGLIGIBLE * problem.noise * problem.sizes
+        self.residue = NEGLIGIBLE * problem.blur
         self.value = 0.0
         self.witness: Witness | None = None
         # upper[j, i] is an upper bound on the linear program of that pair.
@@ -47,7 +47,8 @@ class _Search:
         pairs = self._open(np.arange(len(self.table.reach)))
         if len(pairs) > 8:
             self.table.merge_symmetric()
-        for batch in batches(self.table, self._open(pairs)):
+        pairs = self._open(pairs)
+        for batch in np.split(pairs, range(16, len(pairs), capacity(self.problem))):
             self.progress.report("screening pairs of labels")
             self._settle(self._open(batch))
 
@@ -59,8 +60,9 @@ class _Search:
 
     def _settle(self, pairs: Indices) -> None:
         while len(pairs):
-            screen, before = Screen(self.table, pairs, self.target), self.value
-            while len(screen.pairs) and screen.steps < min(40, 8 * len(screen.pairs)):
+            screen, before = Screen(self.table, self.target), self.value
+            screen.add(pairs)
+            while len(screen.pairs) and screen.age[0] < min(40, 8 * len(screen.pairs)):
                 screen.step()
                 screen.keep(self.table.bounds(self.target, screen.pairs) <= 0)
             # Solve the survivors until the level rises, which makes screening worthwhile again.
@@ -72,11 +74,11 @@ class _Search:
     def _try_single_truths(self) -> None:
         problem = self.problem
         on_top = problem.fitted <= problem.fitted.min(axis=0) + self.residue
-        predictable = problem.pairs.any(axis=1)
-        rivals = problem.pairs.any(axis=0)
+        predictable = problem.pairs.any(axis=1, keepdims=True)
+        rivals = problem.pairs.T.any(axis=1, keepdims=True)
         if predictable.any():
-            worst = np.where(on_top & predictable[:, None], problem.regret, -np.inf)
-            best = np.where(rivals[:, None], problem.regret, np.inf)
+            worst = np.where(on_top & predictable, problem.regret, -np.inf)
+            best = np.where(rivals, problem.regret, np.inf)
             gaps = worst.max(axis=0) - best.min(axis=0)
             y = gaps.argmax()
             if gaps[y] > 0:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._inputs import Array
 from . import methods
@@ -48,7 +49,7 @@ class Pair:
         """The quick method goes well beyond the tolerance, because that costs little."""
         if thorough or self.witness is None:
             return threshold(self.witness)
-        return self.witness.distance * (1 - 1e-9) - 8 * self.witness.error
+        return self.witness.distance * (1 - 1e-10) - 8 * self.witness.error
 
     def _try_q(self, weights: Array) -> Array:
         witness, multipliers = best_scores(
@@ -71,15 +72,18 @@ class Pair:
         return height - line.slope * self.gaps - line.intercept
 
     def _working_sets(self, start: Array) -> Iterator[None]:
+        multipliers = self._try_q(start)
+        yield
+        self._try_multipliers(multipliers)
+        yield
         if self.problem.span is None:
-            return self._grow_labels(start)
-        return self._grow_truths(start)
+            yield from self._grow_labels(start, multipliers > 0)
+        else:
+            yield from self._grow_truths(start)
 
-    def _grow_labels(self, start: Array) -> Iterator[None]:
+    def _grow_labels(self, start: Array, chosen: NDArray[np.bool_]) -> Iterator[None]:
         """Free scores: few labels tie with j at the optimum, so add them as they are needed."""
         problem = self.problem
-        chosen = self._try_q(start) > 0
-        yield
         chosen[np.argsort(problem.regret @ start, kind="stable")[: chosen.sum() + 6]] = True
         chosen[self.i], chosen[self.j] = True, False
         while True:

@@ -31,7 +31,7 @@ class Problem:
     faithful: bool  # fitted is regret up to rounding, as under the span condition
     misfit: float  # how far apart they then are, if an ill-conditioned basis makes that matter
     noise: float  # the relative rounding error of a projection
-    sizes: Array  # the size of each column, which that error is relative to
+    blur: Array  # the rounding error of each column of fitted
     magnitude: float  # the largest entry of L as it was given
     pairs: NDArray[np.bool_]  # pairs[j, i]: j can be predicted and i is a rival
 
@@ -62,7 +62,7 @@ def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Pr
     span, condition = (None, 1.0) if basis is None else _span(basis)
     if span is None or span.shape[1] == k:
         span, fitted, coordinates, faithful = None, regret, np.empty((0, 0)), True
-        noise, sizes, wins = ULP, regret.max(axis=0), np.ones(k, dtype=bool)
+        noise, blur, wins = ULP, ULP * regret.max(axis=0), np.ones(k, dtype=bool)
     else:
         span, noise = span if span.size else np.zeros((k, 1)), ULP * condition
         coordinates, sizes = span.T @ regret, np.linalg.norm(regret, axis=0)
@@ -71,14 +71,15 @@ def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Pr
             if np.linalg.norm(ones) > NEGLIGIBLE * noise * math.sqrt(k):
                 coordinates, sizes = span.T @ loss, np.linalg.norm(loss, axis=0)
             offset = np.zeros_like(offset)
-        _require_resolution(regret, noise * sizes.max())
+        blur = noise * sizes
+        _require_resolution(regret, blur.max())
         fitted = span @ coordinates
         spread = np.ptp(fitted - regret, axis=0)
-        faithful = bool((spread <= NEGLIGIBLE * noise * sizes).all())
+        faithful = bool((spread <= NEGLIGIBLE * blur).all())
         if (spread <= NEGLIGIBLE * ULP * sizes).all():
-            fitted = regret
+            fitted, blur = regret, ULP * sizes
         else:
-            misfit = float((spread + noise * sizes).max())
+            misfit = float((spread + blur).max())
         wins = predictable(span, noise, progress)
 
     pairs = wins[:, None] & (wins | (reference == "bayes")) & ~np.eye(k, dtype=bool)
@@ -93,7 +94,7 @@ def prepare(loss: Array, basis: Array | None, reference: Reference, progress: Pr
         faithful=faithful,
         misfit=misfit,
         noise=noise,
-        sizes=sizes,
+        blur=blur,
         magnitude=float(np.abs(loss).max()),
         pairs=pairs,
     )

@@ -9,43 +9,66 @@ from numpy.typing import NDArray
 
 from .._inputs import Array
 from .certificate import common_level, heights, intercepts
-from .problem import Indices
+from .problem import Indices, Problem
 from .table import Table
 
 
+def capacity(problem: Problem) -> int:
+    """How many pairs to screen at once: their arrays should fit in the processor's cache."""
+    return max(24576 // max(problem.regret.shape), 128)
+
+
 class Screen:
-    """The state of each pair in a batch: its q, and an `estimate` of its distance there."""
+    """Each array has a row for each pair: its q, an `estimate` of its distance there, and so on."""
 
-    def __init__(self, table: Table, pairs: Indices, eps: float) -> None:
-        self.table, self.pairs, self.eps, self.steps = table, pairs, eps, 0
-        problem = self.problem = table.problem
-        self.js = table.predicted[pairs]
-        self.gaps = problem.regret[self.js] - problem.regret[table.rival[pairs]]
+    pairs: Indices
+    js: Indices
+    age: Array
+    estimate: Array
+    slope: Array
+    gaps: Array
+    short: Array
+    q: Array
+    risks: Array
+    multipliers: Array
+
+    def __init__(self, table: Table, eps: float) -> None:
+        self.table, self.problem, self.eps = table, table.problem, eps
+        self.pairs = np.empty(0, dtype=np.intp)
+
+    def add(self, pairs: Indices) -> None:
+        """Start each new pair at a q under which its predicted label has a low risk."""
+        earlier = {name: getattr(self, name) for name in Screen.__annotations__ if len(self.pairs)}
+        regret, count = self.problem.regret, len(pairs)
+        self.pairs, self.js = pairs, self.table.predicted[pairs]
+        self.age, self.estimate, self.slope = np.zeros(count), np.zeros(count), np.ones(count)
+        own = regret[self.js]
+        self.gaps = own - regret[self.table.rival[pairs]]
         # Added to a row, this hides the truths whose gap is short; subtracted, it hides the rest.
-        self.short = (self.gaps < eps) * 1e9
-        self.slope = np.ones(len(pairs))
-        self.q = np.zeros_like(self.gaps)
-        self.multipliers = np.zeros((len(pairs), len(problem.regret)))
-        self.risks = np.zeros_like(self.multipliers)
-        self.estimate = np.zeros(len(pairs))
-        self._move(problem.regret[self.js], 1.0)
-
-    def step(self) -> None:
-        """Update the multipliers, give the table the lines that they prove, and move q."""
-        self._fit_free() if self.problem.span is None else self._fit_restricted()
-        height, self.estimate = heights(self.problem, self.js, self.multipliers)
-        self._move(height, 2 / (self.steps + 3))
-        intercept = intercepts(height, self.gaps, self.slope, self.eps)
-        self.table.offer(self.pairs, self.slope, intercept, self.eps)
-        self.steps += 1
+        self.short = (self.gaps < self.eps) * 1e9
+        self.q = np.zeros_like(own)
+        self.risks, self.multipliers = np.zeros((2, count, len(regret)))
+        self._move(own, np.ones(count))
+        for name, rows in earlier.items():
+            setattr(self, name, np.concatenate([rows, getattr(self, name)]))
 
     def keep(self, wanted: NDArray[np.bool_]) -> None:
         if not wanted.all():
-            self.pairs, self.js = self.pairs[wanted], self.js[wanted]
-            self.gaps, self.short = self.gaps[wanted], self.short[wanted]
-            self.slope, self.estimate = self.slope[wanted], self.estimate[wanted]
-            self.q, self.risks = self.q[wanted], self.risks[wanted]
-            self.multipliers = self.multipliers[wanted]
+            rows = np.flatnonzero(wanted)
+            for name in Screen.__annotations__:
+                setattr(self, name, getattr(self, name).take(rows, axis=0))
+
+    def step(self) -> None:
+        """Update the multipliers, give the table the lines that they prove, and move q."""
+        if self.problem.span is None:
+            self._fit_free()
+        else:
+            self._fit_restricted()
+        height, self.estimate = heights(self.problem, self.js, self.multipliers)
+        self._move(height, 2 / (self.age + 3))
+        intercept = intercepts(height, self.gaps, self.slope, self.eps)
+        self.table.offer(self.pairs, self.slope, intercept, self.eps)
+        self.age += 1
 
     def _fit_free(self) -> None:
         own = self.risks[np.arange(len(self.js)), self.js]
@@ -68,7 +91,7 @@ class Screen:
             multipliers[rows, label] += amount
             scores += amount[:, None] * (own - projector[label])
 
-    def _move(self, height: Array, rate: float) -> None:
+    def _move(self, height: Array, rate: Array) -> None:
         """Move q towards a feasible mixture of two truths that has a low height."""
         gaps, rows = self.gaps, np.arange(len(self.js))
         for _ in range(2):
@@ -79,16 +102,10 @@ class Screen:
             self.slope = np.clip((height[rows, right] - height[rows, left]) / width, 0.0, 1e6)
         mixed = (self.slope > 0) & (self.short[rows, left] > 0)
         share = rate * mixed * np.clip((ahead - self.eps) / width, 0.0, 1.0)
-        self.q *= 1 - rate
+        self.q *= (1 - rate)[:, None]
         self.q[rows, left] += share
         self.q[rows, right] += rate - share
         columns = self.problem.columns
-        self.risks *= 1 - rate
+        self.risks *= (1 - rate)[:, None]
         self.risks += share[:, None] * columns[left]
         self.risks += (rate - share)[:, None] * columns[right]
-
-
-def batches(table: Table, pairs: Indices) -> list[Indices]:
-    """Small batches first, in case they settle the matter, then ones that just fit in a cache."""
-    most = max(32768 // max(table.problem.regret.shape), 128)
-    return np.split(pairs, [32, *range(160, len(pairs), most)])

@@ -12,25 +12,37 @@ from .level import level
 from .pair import Pair, threshold
 from .problem import Indices, Problem
 from .progress import Progress
-from .screen import Screen, batches
+from .screen import Screen, capacity
 from .table import Table
 
 # Up to this many pairs are solved one by one; more are worth screening together.
 FEW = 3
-MOST_STEPS = 40
+MOST_STEPS = 100
 
 
 def sweep(
     problem: Problem, grid: Array, progress: Progress
 ) -> Iterator[tuple[Witness | None, float]]:
     """For each eps: the best witness, if there is one, and a lower bound over all pairs."""
-    table, leader, start = Table(problem), 0, None
+    table, leader = Table(problem), 0
+    path: list[tuple[float, Array]] = []
     for done, eps in enumerate(grid.tolist()):
         search = _Search(table, eps, progress, f"eps {done + 1} of {len(grid)}")
-        lower = search.run(leader, start)
+        lower = search.run(leader, _extrapolate(path, eps))
         if search.best is not None:
-            leader, start = search.leader, search.best.q
+            path = [*(path[-1:] if search.leader == leader else []), (eps, search.best.q)]
+            leader = search.leader
         yield search.best, lower
+
+
+def _extrapolate(path: list[tuple[float, Array]], eps: float) -> Array | None:
+    """A pair's best q is piecewise affine in eps, so the last two often give the next exactly."""
+    if not path:
+        return None
+    (first, old), (last, new) = path[0], path[-1]
+    if eps - last >= 1e6 * (last - first):
+        return new
+    return new + (new - old) * ((eps - last) / (last - first))
 
 
 class _Search:
@@ -55,13 +67,12 @@ class _Search:
         if len(pairs) > 8 * FEW:
             table.merge_symmetric()
             pairs = self._open()
+        if len(pairs) > FEW:
+            self._screen(pairs[np.argsort(table.bounds(self.low, pairs), kind="stable")])
+        else:
+            for p in pairs.tolist():
+                self._visit(p, None)
         if len(pairs):
-            pairs = pairs[np.argsort(table.bounds(self.low, pairs), kind="stable")]
-            left = len(pairs)
-            for batch in batches(table, pairs):
-                self.progress.report(f"{self.status}, at most {left} pairs to go")
-                self._settle(self._open(batch))
-                left -= len(batch)
             self._insist()
         return float(table.bounds(self.low).min())
 
@@ -70,20 +81,30 @@ class _Search:
         below = self.table.bounds(self.low, pairs) < threshold(self.best)
         return np.flatnonzero(below) if pairs is None else pairs[below]
 
-    def _settle(self, pairs: Indices) -> None:
-        if len(pairs) <= FEW:
-            for p in pairs.tolist():
-                self._visit(p, None)
-            return
-        screen = Screen(self.table, pairs, self.low)
-        while len(screen.pairs) > 1 and screen.steps < min(MOST_STEPS, 3 * len(screen.pairs)):
+    def _screen(self, queue: Indices) -> None:
+        """Pass the pairs through the screen, and solve those that look best or will not leave."""
+        screen, most = Screen(self.table, self.low), capacity(self.table.problem)
+        steps, room = 0, 32  # A small first batch may settle the matter.
+        while len(queue) or len(screen.pairs):
+            self.progress.report(f"{self.status}, {len(queue) + len(screen.pairs)} pairs to go")
+            if len(queue) and len(screen.pairs) <= room // 2:
+                count, room = room - len(screen.pairs), min(4 * room, most)
+                fresh, queue = self._open(queue[:count]), queue[count:]
+                if len(fresh):
+                    screen.add(fresh)
+                continue
             screen.step()
+            patience = MOST_STEPS if len(queue) else min(MOST_STEPS, 4 * len(screen.pairs))
+            due = screen.age >= patience
             first = screen.estimate.argmin()
-            if screen.estimate[first] < threshold(self.best):
-                self._visit(int(screen.pairs[first]), screen.q[first])
-            screen.keep(self.table.bounds(self.low, screen.pairs) < threshold(self.best))
-        for row in np.argsort(screen.estimate, kind="stable"):
-            self._visit(int(screen.pairs[row]), screen.q[row])
+            # Solving the best-looking pair now and then lowers the bar for all the others.
+            steps += 1
+            hopeful = steps >= 8 and steps.bit_count() == 1
+            due[first] |= hopeful or screen.estimate[first] < threshold(self.best) * (1 - 1e-4)
+            rows = np.flatnonzero(due)
+            for row in rows[np.argsort(screen.estimate[rows], kind="stable")]:
+                self._visit(int(screen.pairs[row]), screen.q[row])
+            screen.keep(~due & (self.table.bounds(self.low, screen.pairs) < threshold(self.best)))
 
     def _visit(self, p: int, start: Array | None) -> None:
         if p not in self.tried and max(self.table.line(p).at(self.low), 0) < threshold(self.best):
