@@ -7,6 +7,7 @@ exclude_patterns: [".*", "**/.*", _build, dist, tests, README.md]
 execute:
   execute_notebooks: force # A cache would publish stale values after an edit to the package.
   timeout: 600
+  show_tb: true
   stderr_output: warn
 
 parse:

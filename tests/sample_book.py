@@ -94,6 +94,11 @@ def gap(loss: ArrayLike, *, basis: ArrayLike | None = None) -> float:
 
     - an item that
       runs on
+
+    Args:
+        loss: a matrix, whose
+            description runs on.
+        basis: another.
     """
 '''
 

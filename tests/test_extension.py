@@ -95,6 +95,12 @@ def test_markdown_outputs_are_rendered(first):
     assert [cell.text for cell in output.select("td")] == ["3", "0.25"]
 
 
+def test_punctuation_stays_with_its_formula(first):
+    definition = first.select_one("#definition-1-1")
+    assert definition.select_one(".unbroken").text == r"\(F\theta\)."
+    assert definition.text.strip().endswith(r"of all \(F\theta\).")
+
+
 def test_explorer_carries_its_data_and_a_still(second):
     explorer = second.select_one("figure#figure-2-1 > .explorer[data-kind=sample]")
     assert json.loads(explorer.script.string) == AWKWARD_DATA
@@ -124,6 +130,8 @@ def test_docstrings_are_plain_text(built):
     assert entry.p.text == "The largest |i - j| of loss, times lambda_ and q*, as in"
     assert entry.pre.text.strip() == "gap = max_i |L_i|"
     assert entry.li.text.split() == "an item that runs on".split()
+    arguments = [" ".join(item.text.split()) for item in entry.select(".field-list li")]
+    assert arguments == ["loss: a matrix, whose description runs on.", "basis: another."]
 
 
 def test_print_has_solutions_but_no_folded_code(tex):

@@ -19,9 +19,12 @@ addEventListener("click", ({ target }) => {
 
 // Fade the right edge of a formula or table for as long as more of it lies that way.
 function markOverflow() {
-  for (const box of document.querySelectorAll("div.math, .pst-scrollable-table-container")) {
-    const mark = () =>
-      box.classList.toggle("overflowing", box.scrollWidth - box.scrollLeft > box.clientWidth + 2);
+  for (const box of document.querySelectorAll(".math, .pst-scrollable-table-container")) {
+    const mark = () => {
+      const hidden = box.scrollWidth - box.scrollLeft - box.clientWidth;
+      // A slanted letter can stick out of a short formula, which has all the room that it needs.
+      box.classList.toggle("overflowing", hidden > 4 && box.clientWidth > 200);
+    };
     box.addEventListener("scroll", mark, { passive: true });
     new ResizeObserver(mark).observe(box);
   }

@@ -16,7 +16,7 @@ async () => {
       const { data, parentElement } = texts.currentNode;
       if (parentElement.closest("pre, code, script, style, mjx-container")) continue;
       if (/\$|\\[a-zA-Z([]/.test(data)) report("unrendered TeX", data);
-      if (/\*\*\S|\|\s*:?--/.test(data)) report("unrendered Markdown", data);
+      if (/(^|\s)\*\*\S|\|\s*:?--/.test(data)) report("unrendered Markdown", data);
     }
   }
 

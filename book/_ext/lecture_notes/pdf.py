@@ -56,6 +56,9 @@ class Print(SphinxPostTransform):
             self.add_parts()
         for table in self.document.findall(nodes.table):
             fit_table(table)
+        for entry in self.document.findall(nodes.entry):
+            if not entry.astext():  # An empty paragraph would add a line to its row.
+                entry.clear()
         for formula in list(self.document.findall(nodes.math)):
             if "qed" in formula["classes"]:
                 formula.replace_self(latex(r"\bookqed{}"))

@@ -1,5 +1,6 @@
 """What only the website needs: scripts for interactive figures, and formulas for MathJax."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from .elements import Explorer
-from .tree import warn
+from .tree import following, warn, wrap
+
+PUNCTUATION = re.compile(r"[.,;:?!)]+")
 
 
 def add_templates(app: Sphinx, config: Config) -> None:
@@ -40,7 +43,20 @@ def keep_formulas(app: Sphinx, tree: nodes.document, page: str) -> None:
                 node[:] = [nodes.Text(rf"\[{node.astext()}\]")]
 
 
+def keep_punctuation(app: Sphinx, tree: nodes.document, page: str) -> None:
+    """A browser may break the line after a typeset formula, and strand the full stop."""
+    if app.builder.format == "html":
+        for formula in list(tree.findall(nodes.math)):
+            for text in following(formula)[:1]:
+                if isinstance(text, nodes.Text) and (marks := PUNCTUATION.match(text)):
+                    formula.parent.replace(text, nodes.Text(text[marks.end() :]))
+                    together = nodes.inline(classes=["unbroken"])
+                    wrap(together, [formula])
+                    together.append(nodes.Text(marks[0]))
+
+
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", add_templates)
     app.connect("doctree-resolved", keep_formulas)
+    app.connect("doctree-resolved", keep_punctuation)
     app.connect("html-page-context", load_explorers)
