@@ -37,7 +37,8 @@ $(SITE): $(SOURCES) $(call needs,data book)
 
 pdf: tex $(call needs,data book)
 	rm -rf _build/latex
-	LATEXMKOPTS=-silent LATEXOPTS=-halt-on-error $(BUILD) --builder pdflatex
+	LATEXMKOPTS=-silent LATEXOPTS=-halt-on-error $(BUILD) --builder pdflatex || \
+		{ grep -hs -A 6 '^!' _build/latex/*.log; exit 1; }
 
 tex:
 	@sh book/_ext/check_tex.sh
