@@ -22,8 +22,7 @@ function markOverflow() {
   for (const box of document.querySelectorAll(".math, .pst-scrollable-table-container")) {
     const mark = () => {
       const hidden = box.scrollWidth - box.scrollLeft - box.clientWidth;
-      // A slanted letter can stick out of a short formula, which has all the room that it needs.
-      box.classList.toggle("overflowing", hidden > 4 && box.clientWidth > 200);
+      box.classList.toggle("overflowing", hidden > 3); // A slanted letter sticks out a little.
     };
     box.addEventListener("scroll", mark, { passive: true });
     new ResizeObserver(mark).observe(box);

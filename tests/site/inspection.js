@@ -64,6 +64,13 @@ async () => {
     }
   }
 
+  function checkFormulas() {
+    for (const box of all("article .math")) {
+      const scrolls = getComputedStyle(box).overflowX === "auto";
+      if (!scrolls && box.scrollWidth > box.clientWidth + 3) report("cut formula", box.textContent);
+    }
+  }
+
   function checkFolds() {
     for (const fold of all("article details")) {
       fold.open = false;
@@ -102,6 +109,7 @@ async () => {
   checkTex();
   checkImages();
   checkWidth();
+  checkFormulas();
   await checkLinks();
   await checkButtons();
   return faults;

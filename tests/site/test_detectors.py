@@ -23,6 +23,7 @@ PLANTS = [
     ("distorted image", '<img src="../_static/file.png" alt="A." style="width:90px;height:9px">'),
     ("sideways scroll", '<div style="width: 420px">wide</div>'),
     ("sideways scroll", '<details><summary>A</summary><p style="width:420px">B</p></details>'),
+    ("cut formula", r'<span class="math" style="overflow: hidden">\(a \hspace{40em} b\)</span>'),
     ("dead control", "<button>Launch</button>"),
     ("dead control", "<details><summary>Solution</summary></details>"),
 ]
