@@ -1,21 +1,17 @@
 """Execute the given notebooks and store their outputs, without anything that varies by run."""
 
+import base64
 import sys
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
+
+import chapters
 
 
-def refresh(path: Path) -> None:
+def refresh(path):
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(
-        notebook,
-        timeout=600,
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": str(path.parent)}},
-    ).execute()
+    chapters.execute(notebook, path.parent)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     nbformat.write(notebook, path)
 
@@ -24,3 +20,5 @@ if __name__ == "__main__":
     for name in sys.argv[1:]:
         print(name, flush=True)
         refresh(Path(name))
+    cloud = chapters.pictures(chapters.read(4))[0]
+    chapters.README_FIGURE.write_bytes(base64.b64decode(cloud.data["image/png"]))

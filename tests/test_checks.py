@@ -1,0 +1,56 @@
+"""The checks that the chapters rely on can fail, and say so."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import sympy
+
+from calibrated_surrogates import checks
+from chapters import ROOT
+
+x = sympy.Symbol("x")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: checks.identity((x + 1) ** 2, x**2 + 1, "claim"),
+        lambda: checks.identity(sympy.Matrix([x, 1]), sympy.Matrix([x, 0]), "claim"),
+        lambda: checks.holds([True, False], "claim"),
+        lambda: checks.holds([], "claim"),
+        lambda: checks.close(1e-30, 2e-30, "claim"),
+        lambda: checks.close(1, np.inf, "claim"),
+        lambda: checks.close(np.nan, np.nan, "claim"),
+        lambda: checks.close([], [], "claim"),
+        lambda: checks.at_most([0, 1.0001], 1, "claim"),
+        lambda: checks.at_most(np.inf, 1, "claim"),
+        lambda: checks.at_most(np.nan, 1, "claim"),
+    ],
+)
+def test_a_false_or_empty_claim_raises_and_shows_nothing(call, capsys):
+    with pytest.raises(checks.CheckFailed, match="claim"):
+        call()
+    assert capsys.readouterr().out == ""
+
+
+def test_a_true_claim_is_shown_with_its_count(capsys):
+    checks.at_most([1, np.inf], np.inf, "the claim")
+    assert "**Checked on 2 values:** the claim." in capsys.readouterr().out
+
+
+def test_a_number_is_not_taken_for_a_condition():
+    with pytest.raises(TypeError, match="Boolean"):
+        checks.holds(0.3, "claim")
+
+
+def test_the_numerical_code_loads_neither_the_closed_forms_nor_the_figures():
+    script = (
+        "import sys, calibrated_surrogates as cs; cs.worst_case(cs.losses.zero_one(3), 0.5);"
+        "print([name for name in ('sympy', 'matplotlib', 'IPython') if name in sys.modules])"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT / "notebooks", capture_output=True, text=True
+    )
+    assert result.stdout.strip() == "[]", result.stderr
