@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Baseline:
-    """The QP of one pair of labels. CVXPY compiles it once, here, and then only swaps parameters."""
+    """The QP of one pair of labels. CVXPY compiles it once, here, and then swaps parameters."""
 
     def __init__(self, loss, basis=None):
         self.loss = loss

@@ -8,9 +8,9 @@ import time
 import tracemalloc
 
 import numpy as np
-from baseline import Baseline
 
 import calibrated_surrogates as cs
+from baseline import Baseline
 
 SAMPLED_SOLVES = 400
 LEAST_EACH, LEAST_MEAN = 50, 200

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ._inputs import Array, as_basis, as_eps, as_loss, as_reference
 from ._solver.certificate import Witness
-from ._solver.cones import NEGLIGIBLE
 from ._solver.errors import SolverError
+from ._solver.fitting import NEGLIGIBLE
 from ._solver.level import level
 from ._solver.problem import Problem, prepare
 from ._solver.progress import Progress

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._inputs import Array
-from .cones import NEGLIGIBLE, normals, stable_fit
-from .problem import ULP, Indices, Problem
+from .cones import normals, stable_fit
+from .fitting import NEGLIGIBLE, ULP
+from .problem import Indices, Problem
 
 
 class Witness(NamedTuple):

@@ -2,25 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 from .._inputs import Array
-from .errors import SolverError
+from .fitting import NEGLIGIBLE, nonnegative_fit
 from .progress import Progress
-
-# A quantity counts as zero when it is within this many rounding errors of zero.
-NEGLIGIBLE = 64
-
-
-def nonnegative_fit(matrix: Array, target: Array) -> Array:
-    """The x >= 0 that brings matrix @ x nearest to the target."""
-    try:
-        solution = nnls(matrix, target, maxiter=10 * sum(matrix.shape) + 100)[0]
-    except RuntimeError as error:
-        raise SolverError(f"non-negative least squares failed: {error}") from None
-    if not np.isfinite(solution).all():
-        raise SolverError("non-negative least squares overflowed")
-    return solution
 
 
 def normals(span: Array, j: int, noise: float) -> Array:

@@ -9,8 +9,8 @@ from scipy.optimize import linprog
 
 from .._inputs import Array
 from .certificate import Witness
-from .cones import NEGLIGIBLE
 from .errors import SolverError
+from .fitting import NEGLIGIBLE
 from .problem import Indices, Problem
 from .progress import Progress
 from .screen import Screen, capacity
@@ -46,7 +46,7 @@ class _Search:
         self._try_single_truths()
         pairs = self._open(np.arange(len(self.table.reach)))
         if len(pairs) > 8:
-            self.table.merge_symmetric()
+            self.table.merge_symmetric(self.progress)
         pairs = self._open(pairs)
         for batch in np.split(pairs, range(16, len(pairs), capacity(self.problem))):
             self.progress.report("screening pairs of labels")
@@ -100,6 +100,7 @@ class _Search:
         k, m = rows.shape
         sizes = np.abs(rows).max(axis=1)
         sizes[sizes == 0] = 1.0
+        # HiGHS has absolute tolerances, so a gain makes them tighter.
         for method, gain in (("highs-ds", 1.0), ("highs-ds", 1e4), ("highs-ipm", 1e2)):
             scales, unit = gain / sizes, gain / gaps[i].max()
             result = linprog(

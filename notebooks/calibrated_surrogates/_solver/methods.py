@@ -7,7 +7,8 @@ constraint but sum(q) = 1 is then a cone, and q may be normalised afterwards.
 import numpy as np
 
 from .._inputs import Array
-from .cones import nonnegative_fit, normals
+from .cones import normals
+from .fitting import nonnegative_fit
 from .problem import Indices, Problem
 
 

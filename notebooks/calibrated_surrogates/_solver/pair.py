@@ -11,6 +11,7 @@ from .._inputs import Array
 from . import methods
 from .certificate import Line, Witness, best_line, best_scores, feasible, heights, is_zero
 from .errors import SolverError
+from .fitting import ULP
 from .problem import Problem
 
 # The relative gap allowed between two distances. H is a square, so its gap is twice as wide.
@@ -27,11 +28,11 @@ class Pair:
 
     def __init__(self, problem: Problem, j: int, i: int, eps: float) -> None:
         self.problem, self.j, self.i = problem, j, i
-        slack = problem.slack(eps)
-        self.eps = eps - slack
         self.gaps = problem.regret[j] - problem.regret[i]
-        self.surplus = self.gaps - eps
-        self.surplus[(self.gaps >= self.eps) & (self.surplus <= slack)] = 0.0
+        # Gaps that equal eps up to rounding must count as reaching it, so eps gives way to them.
+        self.eps = float(self.gaps.min(initial=eps, where=self.gaps >= eps - problem.slack(eps)))
+        self.surplus = self.gaps - self.eps
+        self.surplus[(0 < self.surplus) & (self.surplus <= 4 * ULP * eps)] = 0.0
         self.witness: Witness | None = None
         self.line = Line(0.0, 0.0)
 
@@ -141,7 +142,7 @@ class Pair:
 
     def _neighbours(self, start: Array) -> Iterator[None]:
         """A tiny distance has a noisy direction. A larger eps on the same piece has a clear one."""
-        room = self.gaps.max() - self.eps
+        room = float(self.surplus.max())
         for fraction in (0.5, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6):
             other = Pair(self.problem, self.j, self.i, self.eps + fraction * room)
             other.solve(start, math.inf, thorough=False)

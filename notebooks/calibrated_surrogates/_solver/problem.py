@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from .._inputs import Array, Reference
 from .._linalg import conditioned_span
-from .cones import NEGLIGIBLE, predictable
+from .cones import predictable
 from .errors import SolverError
+from .fitting import NEGLIGIBLE, ULP
 from .progress import Progress
 
-ULP = float(np.finfo(np.float64).eps)
 Indices = NDArray[np.intp]
 
 

@@ -45,9 +45,10 @@ class Screen:
         own = regret[self.js]
         self.gaps = own - regret[self.table.rival[pairs]]
         # Added to a row, this hides the truths whose gap is short; subtracted, it hides the rest.
-        self.short = (self.gaps < self.eps) * 1e9
-        self.q = np.zeros_like(own)
-        self.risks, self.multipliers = np.zeros((2, count, len(regret)))
+        self.short = np.multiply(self.gaps < self.eps, 1e9)
+        self.q = np.zeros(own.shape)
+        self.risks = np.zeros((count, len(regret)))
+        self.multipliers = np.zeros_like(self.risks)
         self._move(own, np.ones(count))
         for name, rows in earlier.items():
             setattr(self, name, np.concatenate([rows, getattr(self, name)]))

@@ -9,7 +9,7 @@ from .._inputs import Array
 from .certificate import Witness
 from .errors import SolverError
 from .level import level
-from .pair import Pair, threshold
+from .pair import TOLERANCE, Pair, threshold
 from .problem import Indices, Problem
 from .progress import Progress
 from .screen import Screen, capacity
@@ -65,7 +65,7 @@ class _Search:
         self._solve(leader, start)
         pairs = self._open()
         if len(pairs) > 8 * FEW:
-            table.merge_symmetric()
+            table.merge_symmetric(self.progress)
             pairs = self._open()
         if len(pairs) > FEW:
             self._screen(pairs[np.argsort(table.bounds(self.low, pairs), kind="stable")])
@@ -74,12 +74,23 @@ class _Search:
                 self._visit(p, None)
         if len(pairs):
             self._insist()
-        return float(table.bounds(self.low).min())
+        lower, best = float(table.bounds(self.low).min()), self.best
+        if best is not None and best.distance == 0:
+            return 0.0
+        # Bounds that meet only by grace of their rounding errors, or that cross, prove nothing.
+        if best is None or max(best.error, lower - best.distance) > TOLERANCE * best.distance:
+            if not self._vanishes():
+                raise self._failure(self.leader)
+            return 0.0
+        return lower
 
     def _open(self, pairs: Indices | None = None) -> Indices:
         """The pairs, of those given or of all, that may still be nearer than the best."""
         below = self.table.bounds(self.low, pairs) < threshold(self.best)
         return np.flatnonzero(below) if pairs is None else pairs[below]
+
+    def _is_open(self, p: int) -> bool:
+        return bool(self.table.bounds(self.low, p) < threshold(self.best))
 
     def _screen(self, queue: Indices) -> None:
         """Pass the pairs through the screen, and solve those that look best or will not leave."""
@@ -107,7 +118,7 @@ class _Search:
             screen.keep(~due & (self.table.bounds(self.low, screen.pairs) < threshold(self.best)))
 
     def _visit(self, p: int, start: Array | None) -> None:
-        if p not in self.tried and max(self.table.line(p).at(self.low), 0) < threshold(self.best):
+        if p not in self.tried and self._is_open(p):
             self._solve(p, start)
 
     def _solve(self, p: int, start: Array | None, thorough: bool = False) -> None:
@@ -118,6 +129,7 @@ class _Search:
         pair.line = table.line(p)
         pair.solve(start, threshold(self.best), thorough)
         table.slope[p], table.intercept[p] = pair.line
+        table.floor[p] = max(table.floor[p], pair.line.at(pair.eps))
         # A tie goes to the pair that came first, whatever the rounding.
         if threshold(pair.witness) < threshold(self.best) * (1 - 1e-9):
             self.best, self.leader = pair.witness, p
@@ -125,16 +137,19 @@ class _Search:
     def _insist(self) -> None:
         """Bring the slower methods to the pairs that are still open, and raise if one stays so."""
         for p in self._open().tolist():
-            if len(self._open(np.array([p]))):
+            if self._is_open(p):
                 self._solve(p, None, thorough=True)
-            if len(self._open(np.array([p]))) and not self._vanishes():
-                problem = self.table.problem
-                raise SolverError(
-                    f"could not certify H({math.ldexp(self.eps, problem.exponent):g}): its bounds "
-                    f"do not meet for predicted label {self.table.predicted[p]} and rival "
-                    f"{self.table.rival[p]}. Double precision runs out when eps, or its distance "
-                    "from the consistency level, is below about 1e-9 of the losses involved"
-                )
+            if self._is_open(p) and not self._vanishes():
+                raise self._failure(p)
+
+    def _failure(self, p: int) -> SolverError:
+        table = self.table
+        return SolverError(
+            f"could not certify H({math.ldexp(self.eps, table.problem.exponent):g}): its bounds do "
+            f"not meet for predicted label {table.predicted[p]} and rival {table.rival[p]}. Double "
+            "precision runs out when eps, or its distance from the consistency level, is below "
+            "about 1e-8 of the losses involved"
+        )
 
     def _vanishes(self) -> bool:
         """Ask linear programming, which needs no distances, whether H is 0 here."""

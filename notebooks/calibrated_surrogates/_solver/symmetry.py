@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .cones import NEGLIGIBLE
+from .fitting import NEGLIGIBLE
 from .problem import Indices, Problem
+from .progress import Progress
 
 Colours = NDArray[np.uint64]
 
 
-def orbits(problem: Problem) -> Indices:
+def orbits(problem: Problem, progress: Progress) -> Indices:
     """A k by k table, with equal entries only at pairs that a symmetry maps to each other."""
     k = len(problem.loss)
     table, count, idle = np.arange(k * k).reshape(k, k), k * k, 0
-    for permutation in _Graph(problem).guesses():
+    for permutation in _Graph(problem, progress).guesses():
         before = count
         if permutation is not None:
             ends = table.ravel(), table[np.ix_(permutation, permutation)].ravel()
@@ -55,7 +56,8 @@ def _projector_classes(problem: Problem) -> Colours | None:
 class _Graph:
     """Colour refinement on the predictions, linked by P and, through the truths, by L."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, progress: Progress) -> None:
+        self.progress = progress
         self.loss = problem.loss + 0.0
         self.classes = _projector_classes(problem)
         self.edges = _scramble(self.loss.view(np.uint64))
@@ -72,6 +74,7 @@ class _Graph:
         """Mark labels one by one, the first of its colour along `path` and a random one here."""
         k, here = len(self.loss), path[0]
         for depth in range(k):
+            self.progress.report("looking for symmetries")
             there = path[depth]
             order, image = (
                 np.argsort(there, kind="stable"),
@@ -100,15 +103,18 @@ class _Graph:
         count = len(set(colours.tolist()))
         while True:
             colours = _scramble(colours)
-            seen = self.edges @ _scramble(colours @ self.edges)
+            seen = self.edges @ self._truths(colours)
             colours = colours + (seen if self.links is None else seen + self.links @ colours)
             before, count = count, len(set(colours.tolist()))
             if count <= before:
                 return colours
 
+    def _truths(self, colours: Colours) -> Colours:
+        return _scramble(np.einsum("c,cy->y", colours, self.edges))
+
     def _is_symmetry(self, permutation: Indices) -> bool:
         names = _scramble(_scramble(np.arange(len(permutation), dtype=np.uint64)))
-        moved, fixed = names @ self.edges[permutation], names @ self.edges
+        moved, fixed = self._truths(names[permutation.argsort()]), self._truths(names)
         if (np.sort(moved) != np.sort(fixed)).any():
             return False
         return np.array_equal(

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from .._inputs import Array
 from .certificate import Line
 from .problem import Indices, Problem
+from .progress import Progress
 from .symmetry import orbits
 
 
@@ -26,6 +27,8 @@ class Table:
         self.predicted, self.rival = predicted[order], rival[order]
         self.reach: Array = gaps[self.predicted, self.rival]
         self.slope, self.intercept = self._theorem7()
+        # Distances grow with eps, so a bound at one eps is a floor for all that follow.
+        self.floor = np.zeros(len(self.reach))
         self._merged = False
 
     def _theorem7(self) -> tuple[Array, Array]:
@@ -41,23 +44,23 @@ class Table:
     def line(self, p: int) -> Line:
         return Line(float(self.slope[p]), float(self.intercept[p]))
 
-    def bounds(self, eps: float, pairs: Indices | None = None) -> Array:
+    def bounds(self, eps: float, pairs: Indices | int | None = None) -> Array:
         """Lower bounds on the distances of some pairs, or of all that are feasible at eps."""
         where = slice(np.count_nonzero(self.reach >= eps)) if pairs is None else pairs
-        return np.maximum(self.slope[where] * eps + self.intercept[where], 0.0)
+        return np.maximum(self.slope[where] * eps + self.intercept[where], self.floor[where])
 
     def offer(self, pairs: Indices, slope: Array, intercept: Array, eps: float) -> None:
         """Keep those of the new lines that are higher at eps."""
         higher = slope * eps + intercept > self.slope[pairs] * eps + self.intercept[pairs]
         self.slope[pairs[higher]], self.intercept[pairs[higher]] = slope[higher], intercept[higher]
 
-    def merge_symmetric(self) -> None:
+    def merge_symmetric(self, progress: Progress) -> None:
         """Drop every pair that is a copy of an earlier one, by making its bound infinite."""
         if not self._merged:
             self._merged = True
             _, first = np.unique(
-                orbits(self.problem)[self.predicted, self.rival], return_index=True
+                orbits(self.problem, progress)[self.predicted, self.rival], return_index=True
             )
-            kept = self.intercept[first]
-            self.intercept[:] = np.inf
-            self.intercept[first] = kept
+            kept = self.floor[first]
+            self.floor[:] = np.inf
+            self.floor[first] = kept

@@ -1,0 +1,180 @@
+"""The solver's parts: shortcuts change no answer, and a failing method yields no wrong one."""
+
+import itertools
+import math
+from contextlib import suppress
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import calibrated_surrogates as cs
+import oracle
+from calibrated_surrogates import bases, losses
+from calibrated_surrogates._solver import certificate, fitting, level, methods, pair, symmetry
+from calibrated_surrogates._solver.problem import prepare
+from calibrated_surrogates._solver.progress import Progress
+from solver_cases import check_witness, random_problem
+
+QUIET = Progress("test", enabled=False)
+RNG = np.random.default_rng(0)
+POINTS = RNG.random((14, 2))
+MEDIUM = {
+    "uniform": (RNG.random((14, 40)), None),
+    "distances": (np.linalg.norm(POINTS[:, None] - POINTS, axis=2), None),
+    "ordinal": (losses.absolute(14), None),
+    "ordinal, cubic scores": (losses.absolute(12), np.vander(np.linspace(-1, 1, 12), 4)),
+    "random, restricted": (RNG.random((10, 40)), RNG.normal(size=(10, 8))),
+    "Hamming": (losses.hamming(4), None),
+    "F1, separable": (losses.f1(3), bases.separable(3)),
+    "tree, blocks": (losses.tree([3, 2, 1, 1]), bases.blocks(8, 2)),
+}
+
+
+def pair_distance(problem, j, i, eps):
+    """One pair solved on its own, with both its bounds."""
+    one = pair.Pair(problem, j, i, eps)
+    if one.surplus.max() < 0:
+        return math.inf
+    one.solve(None, math.inf, thorough=False)
+    assert max(one.line.at(one.eps), 0) >= pair.threshold(one.witness)
+    return one.witness.distance
+
+
+@pytest.mark.parametrize("name", MEDIUM)
+def test_pruning_changes_no_value(name):
+    loss, basis = MEDIUM[name]
+    problem, eps = prepare(loss, basis, "bayes", QUIET), np.array([0.3, 0.6, 0.75, 0.9])
+    H = cs.calibration_function(loss, eps, basis, relative_to="bayes")
+    unit = 2.0**problem.exponent
+    for e, value in zip(eps, H):
+        least = min(pair_distance(problem, j, i, e / unit) for j, i in np.argwhere(problem.pairs))
+        assert_allclose(value, (unit * least) ** 2 / (2 * len(loss)), rtol=1e-6)
+        if value < np.inf:
+            check_witness(cs.worst_case(loss, e, basis, relative_to="bayes"), loss, e, basis)
+
+
+@pytest.mark.parametrize("name", [name for name in MEDIUM if MEDIUM[name][1] is not None])
+def test_the_level_is_where_H_leaves_zero(name):
+    loss, basis = MEDIUM[name]
+    eta = cs.consistency_level(loss, basis)
+    at, above = cs.calibration_function(loss, [eta, eta + 1e-6], basis)
+    assert at == 0 < above
+    check_witness(cs.worst_case(loss, eta, basis), loss, eta, basis)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_multipliers_give_a_lower_bound(seed):
+    loss, basis = random_problem(seed, most=6)
+    problem, rng = prepare(loss, basis, "bayes", QUIET), np.random.default_rng(seed)
+    for j, i in np.argwhere(problem.pairs):
+        distances = {eps: pair_distance(problem, j, i, eps) for eps in (0.05, 0.2, 0.45)}
+        multipliers = rng.normal(size=(20, len(loss))) ** 3
+        for height in certificate.heights(problem, np.full(20, j), multipliers)[0]:
+            gaps = problem.regret[j] - problem.regret[i]
+            line = certificate.best_line(height, gaps, min(0.2, gaps.max()))
+            assert all(line.at(eps) <= distance + 1e-14 for eps, distance in distances.items())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_predictable_labels_on_a_grid_of_collinear_points(seed):
+    rng = np.random.default_rng(seed)
+    basis = rng.integers(0, 4, (14, 2 + seed % 2))
+    blurred = basis @ rng.normal(size=(basis.shape[1], 4))
+    problem = prepare(np.eye(14), blurred, "bayes", QUIET)
+    assert list(np.flatnonzero(problem.pairs.any(axis=1))) == oracle.predictable(basis)
+
+
+@pytest.mark.parametrize(
+    ("loss", "basis"),
+    [
+        (losses.absolute(5), None),
+        (losses.tree([2, 1]), None),
+        (losses.zero_one(5), None),
+        (losses.zero_one(5), np.eye(2)[[0, 0, 1, 1, 1]]),
+        (losses.abstain(4), None),
+        (losses.zero_one(5) + 1e-12 * np.eye(5, k=1), None),
+    ],
+)
+def test_orbits_match_enumeration(loss, basis):
+    k, problem = len(loss), prepare(loss, basis, "bayes", QUIET)
+    expected = names = np.arange(k * k).reshape(k, k)
+    for order in map(list, itertools.permutations(range(k))):
+        same_loss = sorted(loss[order].T.tolist()) == sorted(loss.T.tolist())
+        if same_loss and np.allclose(problem.projector[np.ix_(order, order)], problem.projector):
+            expected = np.minimum(expected, names[np.ix_(order, order)])
+    found = symmetry.orbits(problem, QUIET).ravel()
+    assert ((found[:, None] == found) == (expected.reshape(-1, 1) == expected.ravel())).all()
+
+
+def give_up(*args, **kwargs):
+    raise cs.SolverError("this method is switched off")
+
+
+@pytest.mark.parametrize("broken", [["primal_free", "primal"], ["dual"]])
+@pytest.mark.parametrize("name", ["ordinal", "F1, separable"])
+def test_either_method_stands_in_for_the_other(broken, name, monkeypatch):
+    loss, basis = MEDIUM[name]
+    expected = cs.calibration_function(loss, [0.6, 0.9], basis)
+    for method in broken:
+        monkeypatch.setattr(methods, method, give_up)
+    assert_allclose(cs.calibration_function(loss, [0.6, 0.9], basis), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["Hamming", "ordinal, cubic scores"])
+def test_with_no_method_left_it_raises(name, monkeypatch):
+    monkeypatch.setattr(methods, "nonnegative_fit", give_up)
+    loss, basis = MEDIUM[name]
+    with pytest.raises(cs.SolverError, match="bounds do not meet"):
+        cs.worst_case(loss, 0.6, basis)
+
+
+def spoil(weights, error):
+    return weights * (1 + error * np.random.default_rng(0).uniform(-1, 1, len(weights)))
+
+
+@pytest.mark.parametrize("error", [1e-7, 1e-2, 1.0])
+def test_inaccurate_proposals_give_no_wrong_value(error, monkeypatch):
+    problems = [random_problem(seed) for seed in range(18)]
+    expected = [cs.calibration_function(loss, 0.25, basis) for loss, basis in problems]
+    honest = methods.nonnegative_fit
+    monkeypatch.setattr(methods, "nonnegative_fit", lambda *args: spoil(honest(*args), error))
+    for (loss, basis), value in zip(problems, expected):
+        with suppress(cs.SolverError):
+            assert_allclose(cs.calibration_function(loss, 0.25, basis), value, rtol=1e-6)
+
+
+@pytest.mark.parametrize("fault", ["gives up", "slightly off", "far off", "all ones"])
+def test_a_faulty_nnls_is_repaired(fault, monkeypatch):
+    problems = [random_problem(seed, most=7) for seed in range(24)]
+    expected = [cs.calibration_function(loss, [0.25, 1], basis) for loss, basis in problems]
+    honest = fitting.nnls
+
+    def faulty(matrix, target, maxiter):
+        if fault == "gives up":
+            raise RuntimeError("Maximum number of iterations reached.")
+        weights, residual = honest(matrix, target, maxiter=maxiter)
+        if fault == "all ones":
+            return np.ones(len(weights)), residual
+        return spoil(weights, 1e-6 if fault == "slightly off" else 1.0), residual
+
+    monkeypatch.setattr(fitting, "nnls", faulty)
+    for (loss, basis), values in zip(problems, expected):
+        assert_allclose(cs.calibration_function(loss, [0.25, 1], basis), values, rtol=1e-6)
+
+
+def test_a_linear_program_that_claims_zero_is_not_believed(monkeypatch):
+    loss, basis = losses.mixed(2, 2, 0.5), bases.blocks(2, 2)
+    honest = level.linprog
+
+    def lying_simplex(cost, rows, bounds, method, options):
+        if method == "highs-ipm":
+            return honest(cost, rows, bounds, method=method, options=options)
+        return SimpleNamespace(x=0 * cost, ineqlin=SimpleNamespace(marginals=0 * bounds))
+
+    monkeypatch.setattr(level, "linprog", lying_simplex)
+    assert cs.consistency_level(loss, basis) == pytest.approx(0.25)
+    monkeypatch.setattr(level, "linprog", lambda *args, **kwargs: SimpleNamespace(x=None))
+    with pytest.raises(cs.SolverError, match="consistency level"):
+        cs.consistency_level(loss, basis)
