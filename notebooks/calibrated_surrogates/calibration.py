@@ -25,13 +25,12 @@ _MOST_LABELS = 1024
 class WorstCase:
     """Where H(eps) is attained. If nothing is feasible, the bounds are inf and the rest is None.
 
-    Attributes:
-        value: the excess surrogate risk of `scores` under `q`, an upper bound on H(eps).
-        lower: a lower bound on H(eps) from duality, within a relative 1e-6 of `value`.
-        q: a distribution on the truths.
-        scores: one score for each prediction, in the span of the basis.
-        predicted: a label with the top score. Others may be tied with it.
-        rival: a label whose risk under `q` is lower than that of `predicted` by at least eps.
+    `q` is a distribution on the truths, and `scores` has one entry for each prediction and lies in
+    the span of the basis. Label `predicted` has the top score, perhaps tied with others, and its
+    risk under `q` exceeds that of label `rival` by at least eps.
+
+    `value` is the excess surrogate risk of that point, so it is an upper bound on H(eps). `lower`
+    is a lower bound from duality, and is within a relative 1e-6 of `value`.
     """
 
     value: float
@@ -52,21 +51,14 @@ def calibration_function(
 ) -> float | Array:
     """H(eps): the least excess surrogate risk at which the excess task risk can reach eps.
 
-    Args:
-        loss: the matrix loss[prediction, truth], with at most 1024 rows and columns.
-        eps: a non-negative number, or an array of them.
-        basis: the matrix F whose columns span the scores. None means free scores.
-        relative_to: measure the excess task risk from the best label that the scores can predict
-            ("scores") or from the best of all labels ("bayes").
-        progress: report on stderr once the call has run for five seconds.
+    `loss` is indexed as loss[prediction, truth], with at most 1024 of each. The columns of `basis`
+    span the scores; None means free scores. The excess task risk is measured from the best label
+    that the scores can predict if `relative_to` is "scores", and from the best of all labels if it
+    is "bayes". A call that runs for five seconds reports on stderr, unless `progress` is False.
 
-    Returns:
-        A float for a number, and an array of the same shape for an array. Each value is certified
-        to a relative 1e-6, and is inf where no excess is as large as eps.
-
-    Raises:
-        ValueError: an argument is invalid, or the loss is too large.
-        SolverError: a value could not be certified.
+    A number `eps` gives a float, and an array gives an array of the same shape. A value is inf
+    where no excess is as large as eps. Each is certified to a relative 1e-6, or else SolverError
+    is raised. An invalid argument, or a loss that is too large, raises ValueError.
     """
     reporter = Progress("calibration_function", progress)
     wanted = as_eps(eps)
