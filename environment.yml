@@ -26,3 +26,4 @@ dependencies:
   - pip:
       - river>=0.22
       - sphinx-mathjax-offline
+      - --editable .

@@ -31,7 +31,9 @@ def test_requirement_is_pinned_within_its_range(line):
 
 def test_conda_environment_matches_pyproject():
     *from_conda, from_pip = CONDA["dependencies"]
-    listed = ranges([*from_conda, *from_pip["pip"]])
+    *others, itself = from_pip["pip"]
+    assert itself == "--editable ."
+    listed = ranges([*from_conda, *others])
     listed["matplotlib"] = listed.pop("matplotlib-base")  # The same library, without Qt.
     tools = [f"python{PROJECT['requires-python']}", "make", "pip"]
     extras = [line for extra in CONDA_EXTRAS for line in EXTRAS[extra]]

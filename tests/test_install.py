@@ -15,7 +15,9 @@ NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 def first_cell(path):
-    return next(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
+    """The first code cell that imports anything. Only plain settings can come before it."""
+    cells = (cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+    return next(source for source in cells if "import " in source)
 
 
 def run(source, folder):
