@@ -90,8 +90,13 @@ def test_the_readme_shows_the_figure_that_its_chapter_computes():
     assert chapters.README_FIGURE.read_bytes() == base64.b64decode(stored), "run `make refresh`"
 
 
-def test_the_reference_covers_every_public_name_and_its_example_runs():
+def test_the_reference_covers_every_public_name():
     page = (ROOT / "book" / "reference.md").read_text(encoding="utf-8")
     assert [name for name in cs.__all__ if not re.search(rf"\.\. auto.*\b{name}\b", page)] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "book/reference.md", "book/performance.md"])
+def test_the_example_on_a_page_runs(name):
+    page = (ROOT / name).read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(example, {})

@@ -105,3 +105,7 @@ def test_the_span_condition_does_not_depend_on_scale(scale):
     assert bases.spans(bases.separable(3), L) and bases.spans(bases.spanning(L), L)
     assert not bases.spans(bases.separable(3)[:, 1:], L)
     assert not bases.spans(bases.separable(3), L + 1e-6 * scale * np.eye(8))
+
+
+def test_a_huge_column_does_not_hide_one_outside_the_span():
+    assert not bases.spans([[1], [1]], [[1e12, 0], [1e12, 1]])

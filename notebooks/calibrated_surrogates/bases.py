@@ -37,10 +37,12 @@ def projector(basis: ArrayLike) -> Array:
 
 
 def spans(basis: ArrayLike | None, loss: ArrayLike) -> bool:
-    """Whether span(basis) contains span(loss), to 1e-10 of the largest entry of the loss."""
+    """Whether span(basis) contains span(loss), to 1e-10 of each column's largest entry."""
     L = as_loss(loss)
     F = as_basis(basis, len(L))
     if F is None:
         return True
     columns = orthonormal(F)
-    return bool(np.abs(L - columns @ (columns.T @ L)).max() <= 1e-10 * np.abs(L).max())
+    sizes = np.abs(L).max(axis=0)
+    slack = np.maximum(1e-10 * sizes, 1e-15 * sizes.max())
+    return bool((np.abs(L - columns @ (columns.T @ L)) <= slack).all())

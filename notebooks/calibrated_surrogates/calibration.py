@@ -111,7 +111,7 @@ def consistency_level(
     relative_to: str = "scores",
     progress: bool = True,
 ) -> float:
-    """The least eta with H(eps) > 0 for every eps > eta; exactly 0.0 for a consistent surrogate.
+    """The least level beyond which H is positive; exactly 0.0 for a consistent surrogate.
 
     The arguments and the errors are those of `calibration_function`.
     """
