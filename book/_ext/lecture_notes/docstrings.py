@@ -45,7 +45,8 @@ def to_rst(lines: list[str]) -> list[str]:
 def process_docstring(
     app: Sphinx, what: str, name: str, obj: object, options: object, lines: list[str]
 ) -> None:
-    lines[:] = to_rst(lines)
+    generated = bool(lines) and lines[0].startswith("Alias for field number")  # By NamedTuple.
+    lines[:] = [] if generated else to_rst(lines)
 
 
 def setup(app: Sphinx) -> None:
