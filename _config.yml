@@ -61,7 +61,6 @@ sphinx:
     html_domain_indices: false
     html_theme_options:
       article_header_end: [download-notebook.html, article-header-buttons.html]
-      back_to_top_button: false
       footer_content_items: []
       home_page_in_toc: true
       navbar_persistent: [] # With the default, the phone menu does not open.

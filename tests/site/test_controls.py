@@ -105,6 +105,15 @@ def test_copy_button_copies_the_code(page):
     assert copied.strip() == cell.locator("pre").text_content().strip()
 
 
+def test_phone_returns_to_the_top(browser, chapter):
+    with visit(browser, chapter, PHONE) as (page, _):
+        for top in (2000, 1500):  # The button appears when the reader turns back.
+            page.evaluate("top => scrollTo({top, behavior: 'instant'})", top)
+            page.evaluate("new Promise(requestAnimationFrame)")
+        page.locator("#pst-back-to-top").tap()
+        expect(page.locator("article h1")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
 def test_download_is_the_notebook(browser, site_url, notebook):
     with visit(browser, f"{site_url}/notebooks/{notebook.stem}.html", PHONE) as (page, _):
