@@ -6,7 +6,6 @@ from nbclient.exceptions import CellExecutionError
 import chapters
 
 NO_NAMES = "PREDICTIONS = TRUTHS = None; ROWS = 'prediction'\n"
-IMPORT = "import calibrated_surrogates as cs\n"
 
 CASES = {
     "rectangular": (
@@ -14,19 +13,19 @@ CASES = {
         ["4 predictions and 3 truths", "rank 3", "consistent (level 0)", "needs a square loss"],
     ),
     "inconsistent": (
-        IMPORT + "COSTS, F = cs.losses.mixed(3, 4, 0.3), cs.bases.blocks(3, 4)",
+        "COSTS, F = cs.losses.mixed(3, 4, 0.3), cs.bases.blocks(3, 4)",
         ["not consistent (level 0.3)", "needs the span condition", "Theorem 9.1 applies", "n > "],
     ),
     "target below the level": (
-        IMPORT + "COSTS, F, EPS = cs.losses.f1(3), cs.bases.separable(3), 0.1",
+        "COSTS, F, EPS = cs.losses.f1(3), cs.bases.separable(3), 0.1",
         ["level 0.4783", "H = 0.", "promises nothing"],
     ),
     "never right": (
-        IMPORT + "COSTS, F = cs.losses.hamming(3), cs.losses.bits(3)",
+        "COSTS, F = cs.losses.hamming(3), cs.losses.bits(3)",
         ["not consistent (level 1)", "promises nothing"],
     ),
     "consistent without the span": (
-        IMPORT + "COSTS, F = cs.losses.hamming(3), 2 * cs.losses.bits(3) - 1",
+        "COSTS, F = cs.losses.hamming(3), 2 * cs.losses.bits(3) - 1",
         ["do not meet the span", "consistent (level 0)", "n > "],
     ),
     "negative and tiny": (
