@@ -74,6 +74,9 @@ def test_every_stated_result_has_a_proof(path):
 @each_chapter
 def test_a_notebook_uses_nothing_that_jupyterlab_shows_as_raw_text(path):
     assert not re.search(r"```\{|:::|\{\w+\}`|\\newcommand", prose(path))
+    # JupyterLab would take the ">" that starts each further line for part of the formula.
+    quoted = [line for line in prose(path).splitlines() if line.startswith(">")]
+    assert [line for line in quoted if line.count("$$") % 2] == []
 
 
 def test_every_numbered_reference_names_something_that_exists():
