@@ -12,7 +12,8 @@ import yaml
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-ROOT = Path(__file__).parents[1]
+from chapters import ROOT
+
 AWKWARD_DATA = {"label": "</script><!-- & ε", "values": [0.5, None]}
 
 

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from bs4 import BeautifulSoup
 
-from sample_book import AWKWARD_DATA, ROOT, build, code, picture, solution, write_book
+from chapters import ROOT
+from sample_book import AWKWARD_DATA, build, code, picture, solution, write_book
 
 
 @pytest.fixture(scope="module")

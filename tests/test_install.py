@@ -9,15 +9,13 @@ import nbformat
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-ROOT = Path(__file__).parents[1]
+from chapters import CHAPTERS, ROOT
+
 PACKAGE = ROOT / "notebooks" / "calibrated_surrogates"
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 def first_cell(path):
-    """The first code cell that imports anything. Only plain settings can come before it."""
-    cells = (cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
-    return next(source for source in cells if "import " in source)
+    return next(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
 
 
 def run(source, folder):
@@ -48,13 +46,13 @@ def test_wheel_holds_the_whole_package(unpacked_wheel):
 
 
 def test_notebooks_start_from_the_wheel(unpacked_wheel):
-    source = "\n".join([*map(first_cell, NOTEBOOKS), "print(cs.__file__)"])
+    source = "\n".join([*map(first_cell, CHAPTERS), "print(cs.__file__)"])
     result = run(source, unpacked_wheel)
     assert result.returncode == 0, result.stderr
     assert Path(result.stdout.splitlines()[-1]).is_relative_to(unpacked_wheel)
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("notebook", CHAPTERS, ids=lambda path: path.stem)
 def test_first_cell_says_how_to_install(notebook, tmp_path):
     # A reader without the package may well lack NumPy and the rest too.
     absent = [PACKAGE.name, "matplotlib", "numpy", "river", "scipy", "sklearn", "sympy"]

@@ -11,7 +11,8 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-ROOT = Path(__file__).parents[2]
+from chapters import ROOT
+
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 
 expect.set_options(timeout=30_000)  # Typesetting a chapter takes a while on a busy machine.

@@ -1,12 +1,11 @@
 """The theme's controls do what they promise, when worked by mouse, finger or keyboard."""
 
-from pathlib import Path
-
 import pytest
 from inspection import DESKTOP, PHONE, visit
 from playwright.sync_api import expect
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+from chapters import CHAPTERS
+
 BACKGROUND = "getComputedStyle(document.body).backgroundColor.match(/\\d+/g)[0]"
 
 
@@ -17,7 +16,7 @@ def device(request):
 
 @pytest.fixture
 def chapter(site_url):
-    return f"{site_url}/notebooks/{NOTEBOOKS[0].stem}.html"
+    return f"{site_url}/notebooks/{CHAPTERS[0].stem}.html"
 
 
 @pytest.fixture
@@ -114,7 +113,7 @@ def test_phone_returns_to_the_top(browser, chapter):
         expect(page.locator("article h1")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("notebook", CHAPTERS, ids=lambda path: path.stem)
 def test_download_is_the_notebook(browser, site_url, notebook):
     with visit(browser, f"{site_url}/notebooks/{notebook.stem}.html", PHONE) as (page, _):
         with page.expect_download() as started:

@@ -6,7 +6,9 @@ import pytest
 from inspection import DESKTOP, PHONE, faults_of
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-TOC = parse_toc_yaml(Path(__file__).parents[2] / "_toc.yml")
+from chapters import ROOT
+
+TOC = parse_toc_yaml(ROOT / "_toc.yml")
 PAGES = [Path(name).with_suffix(".html").as_posix() for name in [*TOC, "search"]]
 
 
