@@ -32,14 +32,15 @@ def worst_case(loss: ArrayLike, names: Sequence[str], basis: ArrayLike | None = 
     end, jumps = _end_and_jumps(L, basis)
     grid = np.linspace(0, end, _STEPS + 1)
     grid = np.union1d([eps for eps in grid if (abs(eps - jumps) > 1e-6 * end).all()], jumps)
+    spanning = bases.spans(basis, L)
     frames = []
     for eps in grid:
-        frames.append(_frame(L, basis, eps))
+        frames.append(_frame(L, basis, spanning, eps))
         if eps in jumps:
-            above = _frame(L, basis, eps + _NUDGE * end)
+            above = _frame(L, basis, spanning, eps + _NUDGE * end)
             frames.append({**above, "eps": significant(eps), "above": True})
     start = int(np.argmin([abs(frame["eps"] - 0.6 * end) for frame in frames]))
-    series = ["−Lq", "s"] if bases.spans(basis, L) else ["−Lq", "−PLq", "s"]
+    series = ["−Lq", "s"] if spanning else ["−Lq", "−PLq", "s"]
     data = {"names": labels, "series": series, "start": start, "frames": frames}
 
     shown = frames[start]
@@ -93,11 +94,11 @@ def _end_and_jumps(L: Array, basis: ArrayLike | None) -> tuple[float, Array]:
     return end, gaps[:-1][after - at[:-1] > 1e-5 * at[-1]]
 
 
-def _frame(L: Array, basis: ArrayLike | None, eps: float) -> dict[str, Any]:
+def _frame(L: Array, basis: ArrayLike | None, spanning: bool, eps: float) -> dict[str, Any]:
     """All that the figure shows at one eps."""
     worst = calibration.worst_case(L, eps, basis, progress=False)
     assert worst.q is not None and worst.scores is not None, "H is finite up to the last gap"
-    projection = [] if bases.spans(basis, L) else [risks.best_scores(L, worst.q, basis)]
+    projection = [] if spanning else [risks.best_scores(L, worst.q, basis)]
     return {
         "eps": significant(eps),
         "H": significant(worst.value),
